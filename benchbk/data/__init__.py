@@ -1,0 +1,1 @@
+"""Data sets: reading, roles of columns, the audit and folds."""

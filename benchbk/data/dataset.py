@@ -1,0 +1,46 @@
+"""A data set as the engine sees it, and what the audit found in it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    severity: Literal["stop", "scores", "note"]
+    """"stop" ends a run before any fitting; "scores" heads the leaderboard."""
+    message: str
+    remedy: str
+    columns: tuple[str, ...] = ()
+    auc: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    features: pd.DataFrame
+    """Columns of float64 or of categories (sorted text), under a RangeIndex."""
+    labels: NDArray[np.int64]
+    """1 for bankrupt, 0 for healthy."""
+    firms: NDArray[np.int64]
+    """Rows with the same number stay in one fold: those of one firm, and exact duplicates."""
+    ids: NDArray[np.object_] | None = None
+    """Each row's firm id as text, where the data has one."""
+    periods: NDArray[np.int64] | None = None
+    """Each row's period, such as 2019; larger is later."""
+    items: Mapping[str, str] = field(default_factory=dict)
+    """Statement item -> the column that holds it."""
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """Side tables. "transactions" has payer and payee (categories of text), amount and maybe period."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """Every column of the source -> label, id, period, number, category, or why it was dropped."""
+    findings: tuple[Finding, ...] = ()
+    credit: str = ""
+    simulated: bool = False
+    block: str = ""
+    """Data sets that name the same block are not independent, and count once in tests across sets."""

@@ -1,0 +1,1 @@
+"""From a selection of methods to stored out-of-fold scores."""

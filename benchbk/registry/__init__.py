@@ -1,0 +1,1 @@
+"""What is registered: plugin discovery and registry.toml."""

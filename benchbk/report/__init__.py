@@ -1,0 +1,1 @@
+"""From a board of results to tables, figures and pages."""

@@ -1,0 +1,115 @@
+"""Results as the engine hands them to statistics and reports."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from benchbk.data.dataset import Finding
+    from benchbk.data.folds import Fold
+    from benchbk.hooks import Metric
+    from benchbk.protocol import Protocol
+    from benchbk.report.suite_spec import SuiteReport
+
+Status = Literal["ok", "failed", "timeout", "skipped"]
+AXES = ("extractor", "scaler", "sampler", "classifier")
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One method on one fold."""
+
+    status: Status
+    scores: NDArray[np.float64] | None = None
+    """One for each test row; higher means more likely bankrupt."""
+    probabilities: bool = False
+    seconds: float = 0.0
+    """What the cell costs on its own, shared stages included."""
+    healthy: int | None = None
+    bankrupt: int | None = None
+    """Class counts of the training rows after sampling."""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """The stages' `details_`, such as "choice", "curve", and "importance" by column name."""
+    warnings: Sequence[str] = ()
+    reason: str = ""
+    traceback: str = ""
+    time_limit: float | None = None
+
+
+@dataclass(frozen=True)
+class MethodRecord:
+    """What a leaderboard says about a method, and what identifies its results."""
+
+    name: str
+    extractor: str
+    scaler: str
+    sampler: str
+    classifier: str
+    in_grid: bool
+    """False where a stage belongs to this method alone, as HAOC's classifier does."""
+    family: str
+    citations: Sequence[str]
+    parameters: Mapping[str, Mapping[str, Any]]
+    """Axis -> parameter -> value, as JSON. A classifier's or sampler's "engine" says which code ran."""
+    definition: str
+    """Digest of the parameters and plugin source."""
+    libraries: Mapping[str, str]
+    """Version of each library that the method depends on."""
+
+
+@dataclass(frozen=True)
+class DataRecord:
+    """What a leaderboard says about its data."""
+
+    name: str
+    digest: str
+    rows: int
+    bankrupt: int
+    features: Sequence[str]
+    credit: str
+    simulated: bool
+    block: str
+    findings: Sequence[Finding]
+    side_digests: Mapping[str, str]
+    """Digests of what only some methods read: side tables, ids and statement items."""
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """Every current result for one data set under one protocol."""
+
+    data: DataRecord
+    protocol: Protocol
+    folds: Sequence[Fold]
+    folds_digest: str
+    labels: NDArray[np.int64]
+    firms: NDArray[np.int64]
+    periods: NDArray[np.int64] | None
+    metrics: Mapping[str, Metric]
+    reference: Mapping[str, str]
+    """Axis -> the stage that others are compared with: raw, standard, none."""
+    methods: Mapping[str, MethodRecord]
+    scores: pd.DataFrame
+    """The table of scores.csv: a row for each method and scored fold, with `reason` last."""
+    cells: Callable[[str], Sequence[Cell] | None]
+    """A method's cells in the order of `folds`, read on demand. None unless all are stored and ok."""
+    details: Mapping[str, Sequence[Mapping[str, Any]]]
+    """For the methods that have any: each scored fold's `Cell.details`."""
+    marks: Mapping[str, str]
+    """Method -> a remark on where its rows came from, such as other library versions."""
+    left_out: Sequence[tuple[str, str]]
+    """(what, why) for all that did not apply or is kept for suites, and for broken plugins."""
+    warnings: Mapping[str, int]
+    """Library warning -> the number of cells that raised it."""
+    command: str
+    suite_name: str = ""
+    suite: SuiteReport | None = None
+    projection: pd.DataFrame | None = None
+    """From `report.projection.project`, where the suite asks for it."""

@@ -1,0 +1,1 @@
+"""Metrics, ranks and tests, as pure functions of arrays and tables."""
