@@ -1,0 +1,201 @@
+"""Metrics from stored scores. A cell is sorted once, and every metric reads the same counts."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+if TYPE_CHECKING:
+    from benchbk.data.folds import Fold
+    from benchbk.hooks import Metric
+    from benchbk.protocol import Protocol
+    from benchbk.results import Cell
+
+Floats = NDArray[np.float64]
+Counts = NDArray[np.int64]
+
+
+class Confusion(NamedTuple):
+    caught: int
+    missed: int
+    false_alarms: int
+    cleared: int
+
+    @property
+    def sensitivity(self) -> float:
+        return self.caught / (self.caught + self.missed)
+
+    @property
+    def specificity(self) -> float:
+        return self.cleared / (self.cleared + self.false_alarms)
+
+
+class Ranking:
+    """The scores of each class, in ascending order. A firm is flagged at or above a threshold.
+
+    Only a bankrupt firm's score can be a best threshold, so `caught` and `false_alarms` hold the
+    counts at those alone. Equal scores get equal counts, whatever the order of the rows.
+    """
+
+    def __init__(self, bankrupt: Floats, healthy: Floats) -> None:
+        """Sorts both arrays in place."""
+        bankrupt.sort()
+        healthy.sort()
+        self.bankrupt, self.healthy = bankrupt, healthy
+        self.has_both_classes = len(bankrupt) > 0 and len(healthy) > 0
+        self.caught = len(bankrupt) - bankrupt.searchsorted(bankrupt)
+        self.false_alarms = len(healthy) - healthy.searchsorted(bankrupt)
+
+    @classmethod
+    def of(cls, labels: ArrayLike, scores: ArrayLike) -> Ranking:
+        failed, values = np.asarray(labels) == 1, np.asarray(scores, dtype=np.float64)
+        return cls(values[failed], values[~failed])
+
+    @classmethod
+    def pooled(cls, parts: Sequence[Ranking]) -> Ranking:
+        return cls(np.concatenate([p.bankrupt for p in parts]), np.concatenate([p.healthy for p in parts]))
+
+    def auc(self) -> float:
+        if not self.has_both_classes:
+            return math.nan
+        pairs = len(self.bankrupt) * len(self.healthy)
+        lead = self.healthy.searchsorted(self.bankrupt, "right") - self.false_alarms
+        return (pairs + int(lead.sum())) / (2 * pairs)
+
+    def confusion(self, threshold: float) -> Confusion:
+        missed, cleared = (
+            int(self.bankrupt.searchsorted(threshold)),
+            int(self.healthy.searchsorted(threshold)),
+        )
+        return Confusion(len(self.bankrupt) - missed, missed, len(self.healthy) - cleared, cleared)
+
+    def youden_threshold(self) -> float:
+        """The highest threshold with the largest sensitivity + specificity."""
+        # In whole numbers, so that rounding cannot decide a tie.
+        gain = self.caught * len(self.healthy) - self.false_alarms * len(self.bankrupt)
+        return float(self.bankrupt[-1 - gain[::-1].argmax()])
+
+    def cheapest_threshold(self, cost_ratio: float) -> float:
+        """The highest threshold with the lowest cost; infinite if flagging nobody is cheapest."""
+        saving = self.caught * cost_ratio - self.false_alarms
+        best = -1 - saving[::-1].argmax()
+        return float(self.bankrupt[best]) if saving[best] > 0 else math.inf
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    youden: float
+    cheapest: float
+
+
+class Outcome:
+    """One method on one fold: what a metric with `takes="outcome"` receives."""
+
+    def __init__(self, labels: Counts, scores: Floats, probabilities: bool, protocol: Protocol) -> None:
+        self.labels, self.scores, self.probabilities, self.protocol = labels, scores, probabilities, protocol
+        self.ranking = Ranking.of(labels, scores)
+        self.thresholds: Thresholds | None = None
+        """Chosen on other folds; None where there are none."""
+
+    @cached_property
+    def confusion(self) -> Confusion | None:
+        """The counts at the Youden threshold of the other folds."""
+        return self.ranking.confusion(self.thresholds.youden) if self.thresholds else None
+
+    def resampled(self, rows: Counts) -> Outcome:
+        """The same predictions and thresholds, for some rows, which may repeat."""
+        other = Outcome(self.labels[rows], self.scores[rows], self.probabilities, self.protocol)
+        other.thresholds = self.thresholds
+        return other
+
+    def value(self, metric: Metric) -> float:
+        if not self.ranking.has_both_classes:
+            return math.nan
+        if metric.takes == "outcome":
+            return metric.function(self)
+        if metric.takes == "flags":
+            if self.thresholds is None:
+                return math.nan
+            return metric.function(
+                self.labels.copy(), (self.scores >= self.thresholds.youden).astype(np.int64)
+            )
+        if metric.takes == "probabilities" and not self.probabilities:
+            return math.nan
+        return metric.function(self.labels.copy(), self.scores.copy())
+
+
+def outcomes(
+    labels: Counts, folds: Sequence[Fold], cells: Sequence[Cell | None], protocol: Protocol
+) -> list[Outcome | None]:
+    """One for each fold, with its thresholds; None where the cell has no scores."""
+    found = [
+        Outcome(labels[fold.test], cell.scores, cell.probabilities, protocol)
+        if cell is not None and cell.status == "ok" and cell.scores is not None
+        else None
+        for fold, cell in zip(folds, cells, strict=True)
+    ]
+    for fold, outcome in zip(folds, found, strict=True):
+        sources = [source.ranking for at in fold.threshold_from if (source := found[at])]
+        if outcome and sources and (pool := Ranking.pooled(sources)).has_both_classes:
+            outcome.thresholds = Thresholds(
+                pool.youden_threshold(), pool.cheapest_threshold(protocol.cost_ratio)
+            )
+    return found
+
+
+def evaluate(
+    metrics: Mapping[str, Metric],
+    labels: Counts,
+    folds: Sequence[Fold],
+    cells: Sequence[Cell | None],
+    protocol: Protocol,
+) -> dict[str, Floats]:
+    """For one method, each metric's value on each fold; NaN where it has none."""
+    found = outcomes(labels, folds, cells, protocol)
+    return {
+        name: np.array(
+            [outcome.value(metric) if outcome else math.nan for outcome in found], dtype=np.float64
+        )
+        for name, metric in metrics.items()
+    }
+
+
+def auc(labels: ArrayLike, scores: ArrayLike) -> float:
+    """Area under the ROC curve; NaN without both classes."""
+    return Ranking.of(labels, scores).auc()
+
+
+def outcome_auc(outcome: Outcome) -> float:
+    """The `auc` metric. The bootstrap knows this function, and takes a faster way for it."""
+    return outcome.ranking.auc()
+
+
+def youden_threshold(labels: ArrayLike, scores: ArrayLike) -> float:
+    """Flagging scores at or above it gives the largest sensitivity + specificity. Needs both classes."""
+    return Ranking.of(labels, scores).youden_threshold()
+
+
+def auc_within_periods(
+    labels: Counts, periods: Counts, folds: Sequence[Fold], cells: Sequence[Cell]
+) -> float:
+    """AUC over the pairs of a bankrupt and a healthy firm that share a fold and a period.
+
+    Knowing the period earns nothing here. NaN if there is no such pair.
+    """
+    won = pairs = 0.0
+    for fold, cell in zip(folds, cells, strict=True):
+        if not fold.scored or cell.scores is None:
+            continue
+        failed, period = labels[fold.test] == 1, periods[fold.test]
+        for shared in np.intersect1d(period[failed], period[~failed]):
+            ranking = Ranking.of(failed[period == shared], cell.scores[period == shared])
+            count = len(ranking.bankrupt) * len(ranking.healthy)
+            won += count * ranking.auc()
+            pairs += count
+    return won / pairs if pairs else math.nan
