@@ -82,7 +82,7 @@ class AucResampler(Resampler):
         self.healthy = [np.flatnonzero(labels[rows] == 0) for rows in tests]
         self.bankrupt_firms = [self.firm_of_row[rows[labels[rows] == 1]] for rows in tests]
         self.most_bankrupt = max(map(len, self.bankrupt))
-        # Healthy rows in order of firm, so that the product reads the large table of weights straight through.
+        # Healthy rows go in order of firm, so that the product reads the weights straight through.
         healthy_firms = np.concatenate([self.firm_of_row[rows[labels[rows] == 0]] for rows in tests])
         self.by_firm = healthy_firms.argsort(kind="stable")
         self.starts = healthy_firms[self.by_firm].searchsorted(np.arange(self.firms + 1))

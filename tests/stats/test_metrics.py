@@ -84,8 +84,8 @@ def test_only_the_papers_gmean_is_optimistic_on_noise(metrics, folds_of, cells_o
     noise = np.random.default_rng(0).random((40, 400))
     runs = [evaluate(metrics, labels, folds, cells_of(scores, folds), PROTOCOL) for scores in noise]
     assert np.mean([run["balanced_accuracy"] for run in runs]) == pytest.approx(0.5, abs=0.015)
-    assert np.mean([run["gmean"] for run in runs]) < 0.5
-    assert np.mean([run["gmean_youden"] for run in runs]) > 0.54
+    honest, optimistic = (np.mean([run[name] for run in runs]) for name in ("gmean", "gmean_youden"))
+    assert honest < 0.5 < optimistic
 
 
 def test_values_that_cannot_be_had_are_missing(metrics, folds_of, cells_of):

@@ -1,0 +1,142 @@
+"""The statement of a firm's largest trading partner, as extra features."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+
+Ints = NDArray[np.int64]
+NONE = -1
+ROUNDING = 1e-12
+"""Totals this close, relatively, are tied: the order of a sum must not pick the partner."""
+
+
+class LargestPartner(BaseEstimator):
+    """Appends the features of the firm that each firm has paid the most (Le et al. 2018, Algorithm 1).
+
+    Ours: only payees with a statement count, self-payments do not, the lower id wins a tie, and no
+    partner gives missing values. Nothing later than the row's own period is read. Nothing is
+    learned, so `transform` is given the tables again: `transactions` (payer, payee, amount, maybe
+    period) and `statements` (features by id and period), with the rows' `ids` and `periods`.
+    """
+
+    def fit(
+        self,
+        X: pd.DataFrame,
+        y: Any = None,
+        *,
+        transactions: pd.DataFrame,
+        statements: pd.DataFrame,
+        ids: ArrayLike | None = None,
+        periods: ArrayLike | None = None,
+    ) -> Self:
+        firm, period = (statements.index.get_level_values(level) for level in (0, 1))
+        found = partner_rows(transactions, statements, firm, None if periods is None else period) != NONE
+        note = f"{firm[found].nunique():,} of {firm.nunique():,} firms found a partner"
+        if period.nunique() > 1 and "period" not in transactions:
+            note += "; the transactions have no dates, so they count in every period"
+        self.details_ = {"note": note}
+        return self
+
+    def transform(
+        self,
+        X: pd.DataFrame,
+        *,
+        transactions: pd.DataFrame,
+        statements: pd.DataFrame,
+        ids: ArrayLike,
+        periods: ArrayLike | None = None,
+    ) -> pd.DataFrame:
+        rows = partner_rows(transactions, statements, ids, periods)
+        partners = statements[X.columns].reset_index(drop=True).reindex(rows).set_axis(X.index)
+        prefix = "partner_"
+        while any(f"{prefix}{column}" in X for column in X):
+            prefix += "_"
+        return pd.concat([X, partners.add_prefix(prefix)], axis=1)
+
+
+def partner_rows(
+    transactions: pd.DataFrame, statements: pd.DataFrame, ids: ArrayLike, periods: ArrayLike | None = None
+) -> Ints:
+    """For each row, the position in `statements` of its largest partner's latest statement, or -1."""
+    known = _in_id_order(statements.index.get_level_values(0))
+    filed = pd.DataFrame(
+        {
+            "firm": _positions(statements.index.get_level_values(0), known),
+            "period": statements.index.get_level_values(1).to_numpy(np.int64),
+            "row": np.arange(len(statements)),
+        }
+    )
+    firm, asking = pd.factorize(pd.Index(ids).astype(str))
+    period = np.full(len(firm), np.iinfo(np.int64).max) if periods is None else np.asarray(periods, np.int64)
+    ledger = _Ledger(transactions, asking, known, filed.groupby("firm")["period"].min().to_numpy())
+
+    wanted = pd.DataFrame({"firm": firm, "period": period}).sort_values("period", kind="stable")
+    partner = np.full(len(firm), NONE)
+    for now, rows in wanted.groupby("period"):
+        ledger.advance_to(now)
+        partner[rows.index] = ledger.largest(rows["firm"].to_numpy())
+    wanted["firm"] = partner[wanted.index]
+    filed = filed.drop_duplicates(["firm", "period"]).sort_values("period")
+    latest = pd.merge_asof(wanted, filed, on="period", by="firm").set_axis(wanted.index)
+    return latest["row"].sort_index().fillna(NONE).to_numpy(np.int64)
+
+
+class _Ledger:
+    """Running totals for each pair of payer and payee, moved forward through time."""
+
+    def __init__(self, table: pd.DataFrame, payers: pd.Index, payees: pd.Index, first_filed: Ints) -> None:
+        payer, payee = _positions(table["payer"], payers), _positions(table["payee"], payees)
+        usable = (payer != NONE) & (payee != NONE)
+        usable[usable] = payees.get_indexer(payers)[payer[usable]] != payee[usable]
+        payer, payee = payer[usable], payee[usable]
+        amount = table["amount"].to_numpy(np.float64, na_value=np.nan)[usable]
+
+        # A payment counts once it is made and its payee has a statement. One with a lost date never does.
+        since = first_filed[payee].astype(np.float64)
+        if "period" in table:
+            since = np.maximum(since, table["period"].to_numpy(np.float64, na_value=np.nan)[usable])
+        order = since.argsort(kind="stable")
+        pairs, self.pair = np.unique((payer * len(payees) + payee)[order], return_inverse=True)
+        self.since, self.amount = since[order], np.where(np.isfinite(amount), amount, 0)[order]
+        self.payee = pairs % len(payees)
+        self.first_pair = pairs.searchsorted(np.arange(len(payers) + 1) * len(payees))
+        self.total = np.zeros(len(pairs))
+        self.begun = np.zeros(len(pairs), dtype=bool)
+        self.booked = 0
+
+    def advance_to(self, period: int) -> None:
+        new = slice(self.booked, int(self.since.searchsorted(period, "right")))
+        np.add.at(self.total, self.pair[new], self.amount[new])
+        self.begun[self.pair[new]] = True
+        self.booked = new.stop
+
+    def largest(self, payers: Ints) -> Ints:
+        distinct, back = np.unique(payers, return_inverse=True)
+        counts = self.first_pair[distinct + 1] - self.first_pair[distinct]
+        owner = np.arange(len(distinct)).repeat(counts)
+        pair = np.arange(len(owner)) + (self.first_pair[distinct + 1] - counts.cumsum())[owner]
+        owner, pair = owner[self.begun[pair]], pair[self.begun[pair]]
+
+        most = np.full(len(distinct), -np.inf)
+        np.maximum.at(most, owner, self.total[pair])
+        tied = self.total[pair] >= (most - ROUNDING * np.abs(most))[owner]
+        # A payer's pairs are in order of id, so the first of the tied is the lowest.
+        found, first = np.unique(owner[tied], return_index=True)
+        partner = np.full(len(distinct), NONE)
+        partner[found] = self.payee[pair[tied][first]]
+        return partner[back]
+
+
+def _in_id_order(ids: pd.Index) -> pd.Index:
+    """Distinct ids: numbers by value, so that 9 is below 10, and then text."""
+    distinct = ids.unique().astype(str).sort_values()
+    return distinct[np.argsort(pd.to_numeric(distinct, errors="coerce").to_numpy(np.float64), kind="stable")]
+
+
+def _positions(ids: pd.Series | pd.Index, among: pd.Index) -> Ints:
+    """Each distinct id is looked up once, however many payments name it."""
+    codes, distinct = pd.factorize(ids)
+    return np.append(among.get_indexer(distinct.astype(str)), NONE)[codes]
