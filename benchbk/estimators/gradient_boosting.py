@@ -1,0 +1,3 @@
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+GradientBoosting = HistGradientBoostingClassifier

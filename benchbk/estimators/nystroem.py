@@ -1,0 +1,3 @@
+from sklearn.svm import LinearSVC
+
+NystroemSVM = LinearSVC

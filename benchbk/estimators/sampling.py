@@ -1,0 +1,48 @@
+"""What the samplers share."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from benchbk.estimators.base import SHARE, Array, Rules, TwoClassEstimator, minority_label
+
+
+class Sampler(TwoClassEstimator):
+    """Brings minority / majority to `ratio`. Whatever it could not do is in `details_["note"]`."""
+
+    ratio: float
+    engine: str
+    random_state: int | None
+
+    _parameter_constraints: ClassVar[Rules] = TwoClassEstimator._parameter_constraints | {"ratio": [SHARE]}
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        self._training_rows(X, y)
+        return self
+
+    def fit_resample(self, X: ArrayLike, y: ArrayLike) -> tuple[Any, Array]:
+        rows, labels = self._training_rows(X, y)
+        minority = minority_label(labels)
+        rare = np.count_nonzero(labels == minority)
+        if self._has_work(rare, len(labels) - rare):
+            rows, labels = self._resample(rows, labels, minority)
+        else:
+            self._note("did nothing: the data already meets the ratio")
+        if hasattr(X, "iloc"):  # A DataFrame, which later steps may expect.
+            return type(X)(rows, columns=X.columns), self.classes_[labels]  # type: ignore[call-arg, union-attr]
+        return rows, self.classes_[labels]
+
+    def _note(self, text: str) -> None:
+        self.details_["note"] = "; ".join(filter(None, [self.details_.get("note"), text]))
+
+    def _has_work(self, rare: int, common: int) -> bool:
+        raise NotImplementedError
+
+    def _resample(self, X: Array, labels: Array, minority: int) -> tuple[Array, Array]:
+        raise NotImplementedError
+
+
+def by_class(keep: Array, labels: Array) -> Array:
+    """The positions kept, class 0 first: the order in which imbalanced-learn returns them."""
+    return np.concatenate([np.flatnonzero(keep & (labels == label)) for label in (0, 1)])

@@ -1,0 +1,13 @@
+import benchbk
+from benchbk.estimators.cboost import CBoost
+
+
+@benchbk.hookimpl
+def benchbk_classifiers() -> dict[str, benchbk.Component]:
+    return {
+        "cboost": benchbk.Component(
+            CBoost(minority="second"),
+            description="AdaBoost that starts with little weight on outlying healthy firms.",
+            citation="Le, Son, Vo, Lee, Baik 2018",
+        )
+    }

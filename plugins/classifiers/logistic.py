@@ -1,0 +1,12 @@
+import benchbk
+from benchbk.estimators.logistic import QuantileLogistic
+
+
+@benchbk.hookimpl
+def benchbk_classifiers() -> dict[str, benchbk.Component]:
+    return {
+        "logistic": benchbk.Component(
+            QuantileLogistic(),
+            description="Regularised logistic regression on quantile-transformed columns (ours).",
+        )
+    }

@@ -1,0 +1,13 @@
+import benchbk
+from benchbk.estimators.oversampling import BorderlineSMOTE
+
+
+@benchbk.hookimpl
+def benchbk_samplers() -> dict[str, benchbk.Component]:
+    return {
+        "borderline-smote": benchbk.Component(
+            BorderlineSMOTE(),
+            description="SMOTE from the minority rows on the border between the classes.",
+            citation="Han, Wang, Mao 2005",
+        )
+    }

@@ -1,0 +1,11 @@
+import benchbk
+
+
+@benchbk.hookimpl
+def benchbk_scalers() -> dict[str, benchbk.Component]:
+    return {
+        "none": benchbk.Component(
+            None,
+            description="The columns in their own units.",
+        )
+    }

@@ -1,0 +1,12 @@
+import benchbk
+from benchbk.estimators.scaling import QuantileScaler
+
+
+@benchbk.hookimpl
+def benchbk_scalers() -> dict[str, benchbk.Component]:
+    return {
+        "quantile": benchbk.Component(
+            QuantileScaler(),
+            description="Each value becomes the normal score of its rank (ours).",
+        )
+    }
