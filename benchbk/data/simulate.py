@@ -9,7 +9,7 @@ import math
 import numpy as np
 import pandas as pd
 from numpy.random import RandomState
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from benchbk.errors import InputError
 
@@ -166,6 +166,6 @@ def _shifted(share: Floats | float, log_odds: Floats) -> Floats:
     return 1 / (1 + (1 / share - 1) * np.exp(-log_odds))
 
 
-def _whole(amounts: Floats) -> Money:
+def _whole(amounts: ArrayLike) -> Money:
     """Whole units make the identities exact, and hide the last-digit differences between processors."""
     return np.rint(amounts).astype(np.int64)

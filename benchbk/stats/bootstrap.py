@@ -6,7 +6,7 @@ One draw of firms serves every method, fold and repeat. Methods are read one at 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
     CellReader = Callable[[str], Sequence[Cell] | None]
 
-TEST_DRAWS = {"auc": 500, "other": 100}
-SELECTION_DRAWS = {"auc": 200, "other": 50}
+TEST_DRAWS = {"auc": 500, "other": 200}
+SELECTION_DRAWS = {"auc": 200, "other": 100}
 FEWEST_DRAWS = 50
 MOST_WEIGHTS = 25_000_000
 """Large data gets fewer draws, to keep firms × draws near 100 MB."""
@@ -54,7 +54,11 @@ def firm_bootstrap(
     """Evidence on each method's mean over the scored folds, from the sampling of the tested firms."""
     resampler = resampler_for(metric, labels, firms, folds, protocol)
     means = _means(resampler, names, cells, _draw(resampler, TEST_DRAWS))
-    return bootstrapped(means[0], means.drop(columns=0).dropna(axis=1))
+    evidence = bootstrapped(means[0], means.drop(columns=0).dropna(axis=1))
+    # However many draws there are, a standard error is only as sure as the few bankrupt firms behind it.
+    tested = np.concatenate([fold.test for fold in folds if fold.scored])
+    bankrupt_firms = len(np.unique(firms[tested[labels[tested] == 1]]))
+    return replace(evidence, df=min(evidence.df, max(bankrupt_firms - 1, 1)))
 
 
 def selection_corrected(

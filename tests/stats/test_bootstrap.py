@@ -47,6 +47,7 @@ def test_standard_error_is_delongs_and_copies_of_a_firm_add_nothing(metrics, cel
         cells = {"a": cells_of(scores[rows], folds)}
         evidence = firm_bootstrap(["a"], cells.get, metrics["auc"], LABELS[rows], rows, folds, Protocol())
         assert intervals(evidence, 0.05).se["a"] == pytest.approx(delong, rel=0.1)
+        assert evidence.df == 59
 
 
 @pytest.mark.parametrize("name", ["auc", "expected_cost"])
