@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 MOST_NAMES_SHOWN = 40
+LONGEST_MESSAGE = 300
 
 
 class InputError(ValueError):
@@ -19,3 +20,11 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     more = ", ..." if len(names) > MOST_NAMES_SHOWN else ""
     choices = ", ".join(names[:MOST_NAMES_SHOWN]) or "none"
     return InputError(f"unknown {kind} {name!r}; the choices are: {choices}{more}")
+
+
+def one_line(error: BaseException) -> str:
+    """An exception's type and message, short enough for a table."""
+    message = " ".join(str(error)[: 4 * LONGEST_MESSAGE].split())
+    if len(message) > LONGEST_MESSAGE:
+        message = message[:LONGEST_MESSAGE] + "..."
+    return f"{type(error).__name__}: {message}" if message else type(error).__name__

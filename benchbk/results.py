@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+from benchbk.digests import digest
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,6 +65,11 @@ class MethodRecord:
     """Digest of the parameters and plugin source."""
     libraries: Mapping[str, str]
     """Version of each library that the method depends on."""
+
+    @cached_property
+    def key(self) -> str:
+        """With a fold's key, this addresses a cell in the store."""
+        return digest(self.definition, dict(self.libraries))
 
 
 @dataclass(frozen=True)

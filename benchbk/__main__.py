@@ -1,0 +1,3 @@
+from benchbk.cli import main
+
+main()

@@ -1,0 +1,43 @@
+"""The Python API. Each command is a thin call of one function here, and `benchbk` exports them all."""
+
+from benchbk.api.catalogue import fetch, inspect, registered
+from benchbk.api.leaderboards import Leaderboard, compare, failures, predictions, rebuild
+from benchbk.api.model import Model, load_model
+from benchbk.api.observer import Observer
+from benchbk.api.running import RunResult, run
+from benchbk.api.storage import export, merge, prune, store_info
+from benchbk.api.training import fit
+from benchbk.authoring.checking import assert_contract, check
+from benchbk.authoring.starters import new
+from benchbk.data.dataset import Dataset
+from benchbk.data.load import load
+from benchbk.data.simulate import simulate
+from benchbk.engine.seeds import fold_seed
+
+__all__ = [
+    "Dataset",
+    "Leaderboard",
+    "Model",
+    "Observer",
+    "RunResult",
+    "assert_contract",
+    "check",
+    "compare",
+    "export",
+    "failures",
+    "fetch",
+    "fit",
+    "fold_seed",
+    "inspect",
+    "load",
+    "load_model",
+    "merge",
+    "new",
+    "predictions",
+    "prune",
+    "rebuild",
+    "registered",
+    "run",
+    "simulate",
+    "store_info",
+]

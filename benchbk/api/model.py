@@ -1,0 +1,118 @@
+"""A trained method: scoring new firms, and its file."""
+
+import json
+import pkgutil
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+
+from benchbk.api.options import Names, Table, names, overridden
+from benchbk.data.load import load_for_scoring
+from benchbk.data.options import DataOptions
+from benchbk.engine.calibration import Calibration
+from benchbk.engine.rows import Sample
+from benchbk.engine.stages import Fitted
+from benchbk.errors import InputError, one_line
+from benchbk.files import replacing
+from benchbk.registry.discovery import plugin_files
+from benchbk.registry.importer import Importer
+
+FORMAT = 1
+OWN_MODULES = ("benchbk.estimators.", "benchbk.engine.encoding.")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    stages: Sequence[Fitted]
+    columns: Mapping[str, Any]
+    """Each feature -> "number" or "category"."""
+    reading: Mapping[str, Any]
+    """What `predict` keeps of how the training data was read: id and period columns, statement items."""
+    calibration: Calibration
+    threshold: float
+    """The probability from which a firm is flagged."""
+    provenance: Mapping[str, Any]
+
+    def __repr__(self) -> str:
+        return f"Model({self.provenance['method']} on {self.provenance['data']})"
+
+    def predict(self, data: Table, *, transactions: Table | None = None, **options: Any) -> pd.DataFrame:
+        """A row for each firm: id (or else the row number), probability of bankruptcy, and flag.
+
+        `options` say how to read the file, as in `benchbk.load`.
+        """
+        reading = overridden(DataOptions(), {**self.reading, **{k: v for k, v in options.items() if v}})
+        dataset = load_for_scoring(data, self.columns, reading, transactions=transactions)
+        dataset = replace(dataset, items=reading.items)
+        asked = {name for stage in self.stages for name in stage.metadata}
+        if "transactions" in asked & set(self.provenance["tables"]) and transactions is None:
+            raise InputError(f"{self.provenance['method']} reads transactions; give them with --transactions")
+        if asked & {"ids", "statements"} and self.reading.get("id") and dataset.ids is None:
+            raise InputError(f"{self.provenance['method']} needs the id column {', '.join(reading.id)}")
+        sample = Sample.of(dataset, np.arange(len(dataset.labels), dtype=np.int32))
+        for stage in self.stages:
+            sample = stage.apply(sample)
+        probability = self.calibration(sample.values)
+        ids = sample.rows.astype(np.int64) if dataset.ids is None else dataset.ids
+        flag = (probability >= self.threshold).astype(np.int64)
+        return pd.DataFrame({"id": ids, "probability": probability, "flag": flag})
+
+    def save(self, file: str | Path) -> Path:
+        import skops.io
+
+        facts = {name: getattr(self, name) for name in ("columns", "reading", "threshold", "provenance")}
+        contents = {
+            "benchbk_model": FORMAT,
+            "facts": json.dumps(facts | {"calibration": asdict(self.calibration)}),
+            "stages": [vars(stage) for stage in self.stages],
+        }
+        with replacing(Path(file)) as next_path:
+            try:
+                skops.io.dump(contents, next_path, compression=8)
+            except (TypeError, ValueError, NotImplementedError) as error:
+                raise InputError(
+                    f"{self.provenance['method']} cannot be saved safely: {one_line(error)}"
+                ) from None
+        return Path(file)
+
+
+def load_model(file: str | Path, *, trust: Names = (), workspace: str | Path = ".") -> Model:
+    """Read a model file. Types that neither skops nor benchbk vouches for must be named in `trust`."""
+    import skops.io
+
+    if not Path(file).is_file():
+        raise InputError(f"{file} does not exist")
+    try:
+        foreign = skops.io.get_untrusted_types(file=file)
+        if refused := [name for name in foreign if name not in names(trust) and not _is_vouched_for(name)]:
+            flags = " ".join(f"--trust {name}" for name in refused)
+            raise InputError(
+                f"{file} would run code that you have not agreed to trust; if you do, add {flags}"
+            )
+        if trust:  # A drop-in's classes can be imported now; none is until the file asks for it.
+            Importer(plugin_files(Path(workspace))[0]).install()
+        contents = skops.io.load(file, trusted=foreign)
+        if contents["benchbk_model"] > FORMAT:
+            raise InputError(f"{file} has format {contents['benchbk_model']}, from a newer benchbk")
+        facts = json.loads(contents["facts"])
+        facts["calibration"] = Calibration(**facts["calibration"])
+        return Model([Fitted(**stage) for stage in contents["stages"]], **facts)
+    except InputError:
+        raise
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"{file} needs a plugin or package that is not here: {one_line(error)}") from None
+    except (BadZipFile, KeyError, IndexError, TypeError, ValueError) as error:
+        raise InputError(f"{file} is damaged or is not a benchbk model: {one_line(error)}") from None
+
+
+def _is_vouched_for(name: str) -> bool:
+    """A class defined in benchbk's estimators, and not merely imported there."""
+    if not name.startswith(OWN_MODULES):
+        return False
+    found = pkgutil.resolve_name(name)
+    return isinstance(found, type) and f"{found.__module__}.{found.__qualname__}" == name

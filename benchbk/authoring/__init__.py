@@ -1,0 +1,1 @@
+"""For plugin authors: starter files and contract checks."""

@@ -1,0 +1,55 @@
+"""Commands about plugins."""
+
+import os
+
+import click
+
+import benchbk
+from benchbk.cli.options import flag
+
+
+@click.command("list")
+@flag("--json", "as_json", help="A JSON list, with an object for each.")
+def list_registered(as_json: bool) -> None:
+    """Show what is registered, from where, and why anything is unavailable."""
+    from benchbk.cli.terminal import say, table
+
+    found = benchbk.registered()
+    if as_json:
+        click.echo(found.to_json(orient="records", indent=1, force_ascii=False))
+    else:
+        for kind, rows in found.groupby("kind", sort=False):
+            marked = rows["name"] + [
+                " *" * (not in_all and kind not in ("suite", "problem")) for in_all in rows["in_all"]
+            ]
+            notes = rows["description"].mask(rows["unavailable"] != "", "UNAVAILABLE: " + rows["unavailable"])
+            say(table(zip(marked, rows["origin"], notes, strict=True), [str(kind), "from", ""]) + "\n")
+        say("* Not part of --all: kept for suites, or to be run by name.")
+    click.get_current_context().exit(int((found["kind"] == "problem").any()))
+
+
+@click.command()
+@click.argument("kind", metavar="sampler|classifier|extractor|dataset")
+@click.argument("name")
+def new(kind: str, name: str) -> None:
+    """Write a working plugin file to start from."""
+    path = os.path.relpath(benchbk.new(kind, name))
+    selectors = f"--all --dataset {name}" if kind == "dataset" else f"--{kind} {name}"
+    click.echo(f"Wrote {path}. Edit it, then:\n  benchbk check {path}\n  benchbk run {selectors}")
+
+
+@click.command()
+@click.argument("file", required=False)
+def check(file: str | None) -> None:
+    """Run the contract checks on a plugin file, or on every drop-in."""
+    from benchbk.cli.terminal import say
+
+    results = benchbk.check(file)
+    for result in results:
+        say(
+            f"{'FAIL' if result.failure else 'skip' if result.skipped else 'pass'}  {str(result).removesuffix(': ok')}"
+        )
+    click.get_current_context().exit(int(any(result.failure for result in results)))
+
+
+COMMANDS = [list_registered, new, check]

@@ -1,0 +1,68 @@
+"""`benchbk data`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+import benchbk
+from benchbk.cli.options import flag, fold_options, repeated, table_options
+from benchbk.files import replacing
+
+
+@click.group()
+def data() -> None:
+    """Fetch, simulate and inspect data."""
+
+
+@data.command()
+@click.argument("names", nargs=-1)
+@click.option("--mirror", metavar="URL", help="Download the same files from under this address.")
+def fetch(names: tuple[str, ...], mirror: str | None) -> None:
+    """Download public data sets into BENCHBK_DATA, or else your cache folder."""
+    for path in benchbk.fetch(names, mirror=mirror, progress=True):
+        click.echo(path)
+
+
+@data.command()
+@click.option("--firms", type=int, metavar="N", help="[default: 2500]")
+@click.option(
+    "--bankrupt", type=float, metavar="X", help="Their number, or below 1 their share.  [default: 0.04]"
+)
+@click.option(
+    "--contagion", type=float, metavar="X", help="How much a partner's distress matters; 0 for not at all."
+)
+@click.option("--seed", type=int, metavar="N", help="[default: 0]")
+@click.option("--format", "suffix", type=click.Choice(["csv", "parquet"]), default="csv", show_default=True)
+@click.option("--out", type=Path, metavar="DIR", default="simulated", show_default=True)
+def simulate(out: Path, suffix: str, **options: Any) -> None:
+    """Write simulated firms and their transactions."""
+    paths = [out / f"simulated-{table}.{suffix}" for table in ("firms", "transactions")]
+    for path in filter(Path.exists, paths):
+        raise benchbk.InputError(f"{path} exists already; name another folder with --out")
+    tables = benchbk.simulate(**{key: value for key, value in options.items() if value is not None})
+    for path, table in zip(paths, tables, strict=True):
+        with replacing(path) as next_path:
+            getattr(table, f"to_{suffix}")(next_path, index=False)
+        click.echo(f"Wrote {len(table):,} simulated rows to {path}")
+
+
+@data.command()
+@click.argument("file", required=False)
+@repeated("--dataset", "datasets", metavar="NAME", help="A named data set, in place of FILE.")
+@table_options
+@fold_options
+@flag("--json", "as_json")
+def inspect(file: str | None, as_json: bool, **options: Any) -> None:
+    """Show how a file is understood, and what could fool you in it."""
+    from benchbk.cli.inspection import show
+
+    found = benchbk.inspect(file, **options)
+    if as_json:
+        click.echo(json.dumps(found, indent=1, ensure_ascii=False))
+    else:
+        show(found)
+
+
+COMMANDS = [data]

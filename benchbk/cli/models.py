@@ -1,0 +1,49 @@
+"""`benchbk fit` and `benchbk predict`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import benchbk
+from benchbk.cli.options import data_options, file_options, fitting_options, flag, repeated
+from benchbk.cli.results import csv_option, write_csv
+
+
+@click.command()
+@click.option("--method", metavar="NAME", help="[default: the best on the data's leaderboard]")
+@click.option(
+    "--model", type=Path, metavar="FILE", default="model.skops", show_default=True, help="The file to write."
+)
+@flag("--replace", help="Write over that file if it exists.")
+@data_options
+@fitting_options
+def fit(data: str | None, method: str | None, model: Path, replace: bool, **options: Any) -> None:
+    """Train a method on all rows, calibrate it, and save it."""
+    if model.exists() and not replace:
+        raise benchbk.InputError(f"{model} exists already; name another with --model, or use --replace")
+    from benchbk.cli.terminal import Terminal, say
+
+    with Terminal() as terminal:
+        trained = benchbk.fit(data, method, observer=terminal, **options)
+    trained.save(model)
+    facts = trained.provenance
+    say(f"Saved {facts['method']}, trained on {facts['rows']:,} rows of {facts['data']}, to {model}.")
+    say(f"It flags firms from a probability of {trained.threshold:.3g}.")
+
+
+@click.command()
+@click.argument("model")
+@click.argument("file")
+@file_options
+@repeated("--trust", metavar="TYPE", help="Let the model file run this type's code.")
+@csv_option
+def predict(model: str, file: str, trust: tuple[str, ...], out: str | None, **options: Any) -> None:
+    """Score the firms in FILE: id, probability and flag."""
+    inputs = [Path(path).resolve() for path in (model, file, options["transactions"]) if path]
+    if out is not None and Path(out).resolve() in inputs:
+        raise benchbk.InputError(f"--out {out} would write over an input file")
+    write_csv(benchbk.load_model(model, trust=trust).predict(file, **options), out)
+
+
+COMMANDS = [fit, predict]

@@ -1,0 +1,112 @@
+"""How runs and tables look in a terminal. Users' text is never read as markup."""
+
+import os
+import re
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import click
+from rich import progress
+from rich.console import Console
+from tabulate import tabulate
+
+from benchbk.api import Leaderboard, Observer
+from benchbk.results import Cell
+
+LEADERS_SHOWN = 10
+CAUSES_SHOWN = 5
+LOG_SECONDS = 30
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def say(text: str = "", *, err: bool = False) -> None:
+    click.echo(CONTROL_CHARACTERS.sub("?", text), err=err)
+
+
+def table(rows: Iterable[Sequence[Any]], headers: Sequence[str]) -> str:
+    return str(tabulate(rows, headers, disable_numparse=True))
+
+
+class Terminal(Observer):
+    """A progress bar on a terminal, and a line now and then in a log."""
+
+    def __init__(self) -> None:
+        self._bar = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TimeElapsedColumn(),
+            progress.TimeRemainingColumn(),
+            progress.TextColumn("left"),
+            console=Console(stderr=True),
+            speed_estimate_period=600,
+            refresh_per_second=2,
+            transient=True,
+            disable=not sys.stderr.isatty(),
+        )
+        self._causes: Counter[str] = Counter()
+        self._logged = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.end_progress()
+
+    def end_progress(self) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+        for task in self._bar.task_ids:
+            self._bar.remove_task(task)
+
+    def tell(self, text: str) -> None:
+        if self._bar.live.is_started:
+            self._bar.console.print(text, markup=False, highlight=False)
+        else:
+            say(text)
+
+    def started(self, dataset: str, cells: int) -> None:
+        self._bar.add_task(dataset, total=cells)
+        self._bar.start()
+        self._logged = time.monotonic()
+
+    def fitted(self, method: str, cell: Cell) -> None:
+        (task,) = self._bar.tasks
+        self._bar.advance(task.id)
+        if cell.status in ("failed", "timeout"):
+            self._causes[cell.reason] += 1
+        if self._bar.disable and time.monotonic() - self._logged > LOG_SECONDS:
+            self._logged = time.monotonic()
+            say(
+                f"{task.completed:,.0f} of {task.total:,.0f} cells, about {task.time_remaining or 0:,.0f} s left",
+                err=True,
+            )
+        if task.finished:
+            self.end_progress()
+
+    def published(self, leaderboard: Leaderboard) -> None:
+        say("\n" + " ".join(leaderboard.answer))
+        leaders = [
+            (
+                row.rank,
+                row.method,
+                f"{row.mean:.3f}",
+                f"{row.low:.3f} to {row.high:.3f}",
+                "yes" * bool(row.tied),
+            )
+            for row in leaderboard.ranking.head(LEADERS_SHOWN).itertuples()
+        ]
+        if leaders:
+            say(
+                "\n"
+                + table(leaders, ["#", "method", leaderboard.metric, "interval", "tied with the best"])
+                + "\n"
+            )
+        for kind, counts in (("Failed", self._causes), ("Warning", Counter(leaderboard.warnings))):
+            for text, cells in counts.most_common(CAUSES_SHOWN):
+                say(f"{kind} in {cells:,} {'cell' if cells == 1 else 'cells'}: {text}", err=True)
+        self._causes.clear()
+        say(f"Leaderboard: {os.path.relpath(leaderboard.folder / 'README.md')}\n")

@@ -1,0 +1,84 @@
+"""What a worker process does: it holds one data set, and runs one cell at a time on it."""
+
+import traceback
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from benchbk.data.dataset import Dataset
+from benchbk.data.folds import Fold
+from benchbk.engine.bench import Bench, StageFailed, TooManyRows
+from benchbk.engine.child import excuse_compilation
+from benchbk.engine.recipe import Recipe
+from benchbk.engine.seeds import fold_seed
+from benchbk.engine.stages import BrokenContract, Fitted
+from benchbk.engine.tuning import run_tuned
+from benchbk.errors import one_line
+from benchbk.protocol import Protocol
+from benchbk.results import Cell
+
+
+@dataclass(frozen=True, eq=False)
+class _Held:
+    dataset: Dataset
+    protocol: Protocol
+    folds: Sequence[Fold]
+
+
+_held: _Held
+
+
+def hold(dataset: Dataset, protocol: Protocol, folds: Sequence[Fold]) -> None:
+    global _held
+    _held = _Held(dataset, protocol, folds)
+    excuse_compilation()
+
+
+@lru_cache(maxsize=1)
+def _bench(position: int) -> Bench:
+    fold = _held.folds[position]
+    seed = fold_seed(_held.protocol.seed, fold.repeat, fold.number)
+    return Bench(_held.dataset, _held.protocol, fold.train, fold.test, seed)
+
+
+def run_cell(position: int, recipe: Recipe) -> tuple[Cell, float]:
+    """The cell, and the seconds of it that went on extracting and scaling."""
+    try:
+        progress = run_tuned(_bench(position), recipe)
+    except StageFailed as failure:
+        return failed_cell(failure), 0.0
+    bankrupt = int(progress.train.labels.sum())
+    cell = Cell(
+        "ok",
+        scores=progress.test.values,
+        probabilities=progress.fitted[-1].gives_probabilities,
+        seconds=sum(progress.seconds),
+        healthy=len(progress.train.labels) - bankrupt,
+        bankrupt=bankrupt,
+        details=progress.details,
+        warnings=progress.warnings,
+    )
+    return cell, sum(progress.seconds[:2])
+
+
+def fit_on_all_rows(recipe: Recipe) -> tuple[Fitted, ...] | Cell:
+    """The fitted stages that scoring needs, or the failure."""
+    rows = np.arange(len(_held.dataset.labels), dtype=np.int32)
+    bench = Bench(_held.dataset, _held.protocol, rows, rows[:10], _held.protocol.seed)
+    try:
+        return tuple(fitted for fitted in run_tuned(bench, recipe).fitted if fitted.axis != "sampler")
+    except StageFailed as failure:
+        return failed_cell(failure)
+
+
+def failed_cell(failure: StageFailed) -> Cell:
+    error, who = failure.__cause__, f"{failure.stage.axis} {failure.stage.name}"
+    assert error is not None
+    if isinstance(error, TooManyRows):
+        return Cell("skipped", reason=f"{who} {error}")
+    what = str(error) if isinstance(error, BrokenContract) else f"raised {one_line(error)}"
+    return Cell(
+        "failed", reason=f"{who} {what}", traceback="".join(traceback.format_exception(error))[-20_000:]
+    )

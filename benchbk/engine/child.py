@@ -1,0 +1,73 @@
+"""The worker process: answers calls on its pipes, and tells its supervisor what it is doing."""
+
+import faulthandler
+import os
+import pickle
+import signal
+import sys
+import time
+import traceback
+from typing import IO, Any
+
+_supervisor: IO[bytes] | None = None
+_compiling_seconds = 0.0
+
+
+def begin(stage: str) -> None:
+    """Start the time limit afresh. With no stage named, the worker is loading, under a generous limit."""
+    _send("begin", stage)
+
+
+def clock() -> float:
+    """Seconds, not counting compilation: a one-off cost that is no method's own."""
+    return time.perf_counter() - _compiling_seconds
+
+
+def excuse_compilation() -> None:
+    """Stop both the clock and the time limit while Numba compiles."""
+    from numba.core import event
+
+    class Pause(event.Listener):
+        depth = 0
+        since = 0.0
+
+        def on_start(self, _: Any) -> None:
+            self.depth += 1
+            if self.depth == 1:
+                self.since = time.perf_counter()
+                _send("pause", None)
+
+        def on_end(self, _: Any) -> None:
+            global _compiling_seconds
+            self.depth -= 1
+            if self.depth == 0:
+                _compiling_seconds += time.perf_counter() - self.since
+                _send("resume", None)
+
+    event.register("numba:compiler_lock", Pause())
+
+
+def _send(kind: str, value: Any) -> None:
+    if _supervisor is not None:
+        # Pickled twice, so that the supervisor can read past a value that it cannot rebuild.
+        pickle.dump((kind, pickle.dumps(value, pickle.HIGHEST_PROTOCOL)), _supervisor)
+        _supervisor.flush()
+
+
+def serve() -> None:
+    global _supervisor
+    requests, _supervisor, crash_log = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), os.dup(2)
+    # Whatever a plugin prints or reads, in native code too, stays out of the conversation.
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for standard_stream in range(3):
+        os.dup2(nowhere, standard_stream)
+    faulthandler.enable(crash_log, all_threads=False)
+    if sys.platform != "win32":
+        faulthandler.register(signal.SIGUSR1, crash_log, all_threads=False)
+    while requests.peek(1):
+        request = pickle.load(requests)
+        try:
+            function, arguments = pickle.loads(request)
+            _send("return", function(*arguments))
+        except BaseException:
+            _send("raise", traceback.format_exc())

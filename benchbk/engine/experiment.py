@@ -1,0 +1,131 @@
+"""One data set under one protocol: all that a leaderboard needs besides the cells."""
+
+import io
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from benchbk.data.dataset import Dataset, Finding
+from benchbk.data.folds import Fold
+from benchbk.digests import digest, frame_digest
+from benchbk.engine.seeds import fold_seed
+from benchbk.protocol import Protocol
+from benchbk.results import DataRecord
+
+PLAIN_FIELDS = ("source", "arguments", "suite", "whole", "added", "left_out")
+
+
+def data_record(dataset: Dataset) -> DataRecord:
+    side = {name: frame_digest(table) for name, table in dataset.tables.items()}
+    side["items"] = digest(dict(dataset.items))
+    if dataset.ids is not None:
+        side["ids"] = side["statements"] = digest(dataset.ids.tolist())
+    return DataRecord(
+        name=dataset.name,
+        digest=digest(frame_digest(dataset.features), dataset.labels, dataset.firms, dataset.periods),
+        rows=len(dataset.labels),
+        bankrupt=int(dataset.labels.sum()),
+        features=list(dataset.features.columns),
+        credit=dataset.credit,
+        simulated=dataset.simulated,
+        block=dataset.block,
+        findings=dataset.findings,
+        side_digests=side,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    data: DataRecord
+    protocol: Protocol
+    folds: Sequence[Fold]
+    labels: NDArray[np.int64]
+    firms: NDArray[np.int64]
+    periods: NDArray[np.int64] | None
+    source: str
+    """Digest of where the data came from. It tells an edited file from another of the same name."""
+    arguments: Sequence[str]
+    """The command-line words that name the data."""
+    suite: str
+    whole: Sequence[str]
+    """The methods that `--all`, or the suite, runs on this data."""
+    added: Sequence[str]
+    """Methods that were run beside a suite's own."""
+    left_out: Sequence[tuple[str, str]]
+    projection: pd.DataFrame | None = None
+
+    @cached_property
+    def _fold_digests(self) -> list[str]:
+        seed, inner = self.protocol.seed, (self.protocol.out_of_time, self.protocol.gap)
+        return [digest(f.train, f.test, fold_seed(seed, f.repeat, f.number), inner) for f in self.folds]
+
+    @cached_property
+    def folds_digest(self) -> str:
+        return digest(self._fold_digests)
+
+    @cached_property
+    def fold_keys(self) -> list[str]:
+        return [digest(self.data.digest, fold) for fold in self._fold_digests]
+
+    @property
+    def board_key(self) -> str:
+        """Results with the same one belong on the same leaderboard."""
+        return digest(self.data.digest, self.folds_digest)
+
+    def packed(self) -> tuple[str, bytes]:
+        """As JSON and a NumPy archive: nothing in them can run when they are read."""
+        record: dict[str, Any] = {name: getattr(self, name) for name in PLAIN_FIELDS}
+        record["data"] = asdict(self.data)
+        record["protocol"] = self.protocol.model_dump()
+        record["projection"] = None if self.projection is None else self.projection.to_dict("list")
+        record["folds"] = [
+            {name: value for name, value in vars(fold).items() if name not in ("train", "test")}
+            for fold in self.folds
+        ]
+        arrays: dict[str, Any] = {"labels": self.labels.astype(np.int8), "firms": self.firms}
+        if self.periods is not None:
+            arrays["periods"] = self.periods
+        for position, fold in enumerate(self.folds):
+            arrays[f"train{position}"] = _steps(fold.train)
+            arrays[f"test{position}"] = _steps(fold.test)
+        archive = io.BytesIO()
+        np.savez(archive, **arrays)
+        return json.dumps(record), archive.getvalue()
+
+    @classmethod
+    def unpacked(cls, text: str, archive: bytes) -> "Experiment":
+        record, arrays = json.loads(text), np.load(io.BytesIO(archive), allow_pickle=False)
+        findings = [
+            Finding(**found | {"columns": tuple(found["columns"])}) for found in record["data"]["findings"]
+        ]
+        folds = [
+            Fold(
+                **fold | {"threshold_from": tuple(fold["threshold_from"])},
+                train=arrays[f"train{position}"].cumsum(dtype=np.int32),
+                test=arrays[f"test{position}"].cumsum(dtype=np.int32),
+            )
+            for position, fold in enumerate(record["folds"])
+        ]
+        record["left_out"] = [tuple(pair) for pair in record["left_out"]]
+        return cls(
+            data=DataRecord(**record["data"] | {"findings": tuple(findings)}),
+            protocol=Protocol(**record["protocol"]),
+            folds=folds,
+            labels=arrays["labels"].astype(np.int64),
+            firms=arrays["firms"],
+            periods=arrays.get("periods"),
+            projection=None if record["projection"] is None else pd.DataFrame(record["projection"]),
+            **{name: record[name] for name in PLAIN_FIELDS},
+        )
+
+
+def _steps(rows: NDArray[np.int32]) -> NDArray[np.integer]:
+    """Rows as the steps between them, which mostly fit in a byte."""
+    steps = np.diff(rows, prepend=0)
+    return steps.astype(np.result_type(np.min_scalar_type(steps.min()), np.min_scalar_type(steps.max())))

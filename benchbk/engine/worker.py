@@ -1,0 +1,223 @@
+"""A worker process that can be killed, and that is replaced when it hangs, crashes or grows too large."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import weakref
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import IO, Any, Self
+
+import psutil
+
+from benchbk.registry.importer import Importer, SourceFile
+
+LOADING_SECONDS = 600.0
+POLL_SECONDS = 0.1
+THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR", "BLIS")
+ONE_THREAD = {f"{pool}_NUM_THREADS": "1" for pool in THREAD_POOLS} | {
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "LOKY_MAX_CPU_COUNT": "1",
+}
+# glibc otherwise returns each large array to the system, and pays a page fault for every 4 KB of the next.
+KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What every new process is given first: the plugins' source, and a pickled call that loads the data."""
+
+    files: Mapping[str, SourceFile]
+    first_call: bytes = b""
+
+
+def _set_up(setup: Setup) -> None:
+    Importer(setup.files).install()
+    if setup.first_call:
+        function, arguments = pickle.loads(setup.first_call)
+        function(*arguments)
+
+
+@dataclass(eq=False)
+class WorkerLost(Exception):
+    reason: str
+    """Completes "it ...", as in "crashed with SIGSEGV"."""
+    stage: str = ""
+    traceback: str = ""
+    timed_out: bool = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WorkerLost, (self.reason, self.stage, self.traceback, self.timed_out)
+
+
+class _Process:
+    """One child process, with its watchdog and the thread that reads its replies."""
+
+    def __init__(self) -> None:
+        self.cleanup = ExitStack()
+        self.crash_log = self.cleanup.enter_context(tempfile.TemporaryFile())
+        self.child = subprocess.Popen(
+            [sys.executable, "-P", "-c", "from benchbk.engine.child import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self.crash_log,
+            env=KEEP_FREED_MEMORY | os.environ | ONE_THREAD | _import_path(),
+            start_new_session=True,
+        )
+        watchdog = subprocess.Popen(
+            [sys.executable, "-I", "-S", Path(__file__).with_name("watchdog.py"), str(self.child.pid)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        self.cleanup.callback(self._end, watchdog)
+        self.replies: SimpleQueue[tuple[str, bytes]] = SimpleQueue()
+        threading.Thread(target=self._read, args=[self.child.stdout], daemon=True).start()
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        with pipe, suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                self.replies.put(pickle.load(pipe))
+        self.replies.put(("closed", pickle.dumps(None)))
+
+    def send(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+        assert self.child.stdin is not None
+        request = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
+        with suppress(OSError, ValueError):  # It has died, which the reader reports.
+            pickle.dump(request, self.child.stdin)
+            self.child.stdin.flush()
+
+    def family(self) -> list[psutil.Process]:
+        with suppress(psutil.Error):
+            child = psutil.Process(self.child.pid)
+            return [child, *child.children(recursive=True)]
+        return []
+
+    def memory(self) -> int:
+        with suppress(psutil.Error):
+            return sum(process.memory_info().rss for process in self.family())
+        return 0
+
+    def last_words(self) -> str:
+        """Where it crashed, or where it is now."""
+        if self.child.poll() is None and sys.platform != "win32":
+            self.child.send_signal(signal.SIGUSR1)
+            time.sleep(POLL_SECONDS)
+        self.crash_log.seek(0)
+        return self.crash_log.read(20_000).decode(errors="replace").partition("\nExtension modules")[0]
+
+    def how_it_ended(self) -> str:
+        with suppress(subprocess.TimeoutExpired):
+            self.child.wait(1)
+        if (code := self.child.returncode) is not None and code < 0:
+            return f"crashed the interpreter ({signal.strsignal(-code)})"
+        return f"ended the interpreter with exit status {code}"
+
+    def _end(self, watchdog: subprocess.Popen[bytes]) -> None:
+        for process in self.family() if self.child.poll() is None else ():
+            with suppress(psutil.Error):
+                process.kill()
+        watchdog.communicate()
+        with suppress(OSError):
+            assert self.child.stdin is not None
+            self.child.stdin.close()
+        self.child.wait()
+
+
+def _import_path() -> dict[str, str]:
+    return {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+
+
+class Worker:
+    """Calls functions in a child process, which starts on first use and again after a loss."""
+
+    def __init__(self, setup: Setup, timeout: float, memory: float | None = None, share: int = 1) -> None:
+        """`memory` is in GB. Without it, the limit is an even `share` of most of the machine's."""
+        self._setup = setup
+        self._timeout = timeout
+        self._arguments = (setup, timeout, memory, share)
+        self._memory = memory or max(2.0, 0.8 * psutil.virtual_memory().total / 1e9 / share)
+        self._process: _Process | None = None
+        self._stop: Callable[[], Any] = lambda: None
+        self._closed = False
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        if self._closed:
+            raise WorkerLost("was stopped")
+        try:
+            if (process := self._process) is None:
+                process = self._process = _Process()
+                self._stop = weakref.finalize(self, process.cleanup.close)
+                self._ask(process, _set_up, (self._setup,))
+            return self._ask(process, function, arguments)
+        except BaseException:
+            self._process = None
+            self._stop()
+            raise
+
+    def relay(self, request: bytes) -> bytes:
+        """`call`, in bytes both ways, for a cluster's scheduler to pass on unread."""
+        function, arguments = pickle.loads(request)
+        try:
+            return pickle.dumps(self.call(function, *arguments))
+        except WorkerLost as lost:
+            return pickle.dumps(lost)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has a process of its own, on the machine where it is unpickled."""
+        return Worker, self._arguments
+
+    def close(self) -> None:
+        """Safe from any thread: a call in progress ends with `WorkerLost`."""
+        self._closed = True
+        self._stop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _ask(self, process: _Process, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        process.send(function, arguments)
+        stage, limit = "", LOADING_SECONDS
+        started = paused = measured = time.monotonic()
+        grace = 0.0
+        while not self._closed:
+            try:
+                kind, pickled = process.replies.get(timeout=POLL_SECONDS)
+            except Empty:
+                kind, pickled = "closed" if process.child.poll() is not None else "", b""
+            now = time.monotonic()
+            match kind:
+                case "return":
+                    return pickle.loads(pickled)
+                case "raise":
+                    trace = pickle.loads(pickled)
+                    raise WorkerLost(f"raised {trace.splitlines()[-1]}", stage, trace)
+                case "closed" if not self._closed:
+                    raise WorkerLost(process.how_it_ended(), stage, process.last_words())
+                case "begin":
+                    stage, started = pickle.loads(pickled), now
+                    limit = self._timeout if stage else LOADING_SECONDS
+                case "pause":
+                    paused, grace = now, LOADING_SECONDS
+                case "resume":
+                    started, grace = started + now - paused, 0.0
+            if now - started > limit + grace:
+                raise WorkerLost(f"passed the time limit of {limit:g} s", stage, process.last_words(), True)
+            if now - measured >= POLL_SECONDS:
+                measured = now
+                if process.memory() > self._memory * 1e9:
+                    reason = f"passed the memory limit of {self._memory:.3g} GB"
+                    raise WorkerLost(reason, stage, process.last_words())
+        raise WorkerLost("was stopped")

@@ -1,0 +1,1 @@
+"""From stored results to the files under reports/, without losing what was published before."""

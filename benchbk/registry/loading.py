@@ -1,0 +1,171 @@
+"""Loads one plugin through pluggy, and checks what its hooks return."""
+
+import inspect
+import os
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from importlib.util import find_spec
+from pkgutil import resolve_name
+from typing import Any
+
+import cloudpickle
+import pluggy
+from sklearn.base import clone
+
+from benchbk import hooks
+from benchbk.errors import InputError, one_line, unknown
+from benchbk.hooks import Component, Method, Metric, Source
+from benchbk.results import AXES
+
+KINDS = (*AXES, "method", "dataset", "metric")
+HOOKS = {f"benchbk_{kind}s": kind for kind in KINDS}
+REQUIRED_METHODS = {
+    "extractor": (("fit",), ("transform",)),
+    "scaler": (("fit",), ("transform",)),
+    "sampler": (("fit_resample",),),
+    "classifier": (("fit",), ("predict_proba", "decision_function")),
+}
+
+
+@dataclass(frozen=True)
+class Plugin:
+    module: str
+    origin: str
+    """Where a user would look for it: a path in the workspace, or a package's name."""
+    attribute: str = ""
+    shipped: bool = False
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: str
+    name: str
+    value: Any
+    plugin: Plugin
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class Problem:
+    origin: str
+    line: int
+    message: str
+
+    @property
+    def where(self) -> str:
+        return f"{self.origin}:{self.line}" if self.line else self.origin
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.message}"
+
+
+@dataclass
+class Loaded:
+    entries: list[Entry] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def load_plugin(plugin: Plugin, instance: object = None) -> Loaded:
+    """Import a plugin, unless it is given as an object, and call each of its hooks."""
+    loaded = Loaded()
+    with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere), _reported(loaded, plugin):
+        if instance is None:
+            instance = import_module(plugin.module)
+            if plugin.attribute:
+                instance = resolve_name(f"{plugin.module}:{plugin.attribute}")
+        for kind, function in _hook_functions(instance, plugin, loaded):
+            line = _line_of(function)
+            with _reported(loaded, plugin, line):
+                for name, value in _returned(function).items():
+                    with _reported(loaded, plugin, line, f"{kind} {name!r}: "):
+                        loaded.entries.append(Entry(kind, name, _normalised(kind, value), plugin, line))
+    return loaded
+
+
+def unavailable(component: Component) -> str:
+    """Why a component cannot run here, or nothing if it can."""
+    if component.package and find_spec(component.package) is None:
+        remedy = component.install or f"pip install {component.package}"
+        return f"needs {component.package}: {remedy}"
+    return ""
+
+
+@contextmanager
+def _reported(loaded: Loaded, plugin: Plugin, line: int = 0, about: str = "") -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        message = str(error) if isinstance(error, InputError) else one_line(error)
+        loaded.problems.append(Problem(plugin.origin, _failing_line(error, plugin) or line, about + message))
+
+
+def _failing_line(error: BaseException, plugin: Plugin) -> int:
+    lines = [
+        line
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") == plugin.module
+    ]
+    return lines[-1] if lines else getattr(error, "lineno", None) or 0
+
+
+def _line_of(function: Any) -> int:
+    return getattr(getattr(inspect.unwrap(function), "__code__", None), "co_firstlineno", 0)
+
+
+def _hook_functions(instance: object, plugin: Plugin, loaded: Loaded) -> Iterator[tuple[str, Any]]:
+    manager = pluggy.PluginManager("benchbk")
+    manager.add_hookspecs(hooks)
+    manager.register(instance)
+    for name, caller in vars(manager.hook).items():
+        for implementation in caller.get_hookimpls():
+            if name in HOOKS:
+                yield HOOKS[name], implementation.function
+            else:
+                line = _line_of(implementation.function)
+                loaded.problems.append(Problem(plugin.origin, line, str(unknown("hook", name, HOOKS))))
+    for name in HOOKS:
+        if hasattr(instance, name) and manager.parse_hookimpl_opts(instance, name) is None:
+            line = _line_of(getattr(instance, name))
+            loaded.problems.append(Problem(plugin.origin, line, f"put @benchbk.hookimpl above {name}"))
+
+
+def _returned(function: Any) -> dict[str, Any]:
+    returned = function()
+    if not isinstance(returned, dict):
+        raise InputError(f"{function.__name__} must return a dict by name, not {type(returned).__name__}")
+    for name in returned:
+        if not (isinstance(name, str) and name.strip()):
+            raise InputError(f"{function.__name__} returned the name {name!r}; names must be text")
+    return returned
+
+
+def _normalised(kind: str, value: Any) -> Any:
+    if kind in AXES:
+        return _component(kind, value)
+    if kind == "method":
+        method = value if isinstance(value, Method) else Method(classifier=value)
+        stages = {axis: getattr(method, axis) for axis in AXES}
+        own = {axis: stage for axis, stage in stages.items() if not isinstance(stage, str | None)}
+        return replace(method, **{axis: _component(axis, stage) for axis, stage in own.items()})
+    wrapper = Source if kind == "dataset" else Metric
+    if not (isinstance(value, wrapper) or callable(value)):
+        raise InputError(f"must be a function or a benchbk.{wrapper.__name__}")
+    return value if isinstance(value, wrapper) else wrapper(value)
+
+
+def _component(axis: str, value: Any) -> Component:
+    component = value if isinstance(value, Component) else Component(value)
+    estimator = component.estimator
+    if unavailable(component) or (estimator is None and axis != "classifier"):
+        return component
+    if isinstance(estimator, type):
+        raise InputError(f"is a class; register an object, as in {estimator.__name__}()")
+    for choices in REQUIRED_METHODS[axis]:
+        if not any(hasattr(estimator, method) for method in choices):
+            raise InputError(f"has no {' or '.join(choices)} method")
+    unfitted = clone(estimator, safe=False)
+    cloudpickle.dumps(unfitted)
+    return replace(component, estimator=unfitted)

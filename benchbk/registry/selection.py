@@ -1,0 +1,122 @@
+"""Which methods a run asks for, and which of them apply to a data set."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import cache
+from itertools import product
+from math import prod
+
+from benchbk.data.dataset import Dataset
+from benchbk.errors import InputError, unknown
+from benchbk.registry.catalog import Catalog, refuse_too_many
+from benchbk.registry.config import Axes, Exclusion, Suite
+from benchbk.registry.names import base_name
+from benchbk.registry.parts import Part, Pipeline
+from benchbk.results import AXES
+
+
+class Selection(Axes):
+    methods: tuple[str, ...] = ()
+    all: bool = False
+    """Adds the whole grid to `methods`. Naming stages narrows it."""
+
+    @property
+    def has_axes(self) -> bool:
+        return any(getattr(self, f"{axis}s") for axis in AXES)
+
+
+def kept_for_suites(catalog: Catalog, kind: str) -> list[str]:
+    kept = getattr(catalog.registry.suite_only, f"{kind}s")
+    return [name for name in kept if name not in catalog.registry.grid.include]
+
+
+def suite_only_summary(catalog: Catalog) -> list[tuple[str, str]]:
+    """(what, why) for each kind of thing that `--all` passes over."""
+    kept = {kind: kept_for_suites(catalog, kind) for kind in (*AXES, "method")}
+    why = "kept for suites, or to be run by name"
+    return [(f"{kind}s {', '.join(names)}", why) for kind, names in kept.items() if names]
+
+
+def check_names(catalog: Catalog, datasets: Iterable[str]) -> None:
+    """A misspelt name in registry.toml would silently select the wrong thing."""
+    if catalog.problems:
+        return
+    registry = catalog.registry
+    known = {axis: list(catalog.parts[axis]) for axis in AXES}
+    known |= {"method": list(catalog.named), "dataset": list(datasets)}
+    everything = [name for names in known.values() for name in names]
+    named = [("[grid] include", "name", name, everything) for name in registry.grid.include]
+    for kind, names in known.items():
+        named += [("[suite_only]", kind, name, names) for name in getattr(registry.suite_only, f"{kind}s")]
+    for rule, axis in product(registry.exclude, AXES):
+        if not set("*?") & set(pattern := getattr(rule, axis)):
+            named.append(("[[exclude]]", axis, base_name(pattern, known[axis]) or pattern, known[axis]))
+    for table, kind, name, names in named:
+        if name not in names:
+            raise InputError(f"registry.toml: {table}: {unknown(kind, name, names)}")
+
+
+def select(catalog: Catalog, selection: Selection, suite: Suite | None = None) -> list[Pipeline]:
+    """Selectors add to a suite. Without a suite or selectors, it is the whole grid and every named method."""
+    names = [*(suite.methods if suite else ()), *selection.methods]
+    grids: list[Axes] = [*(suite.grids if suite else ()), *([selection] if selection.has_axes else ())]
+    if suite:  # A suite stays as written when a scaler or extractor is dropped in.
+        grids = [_on_reference(catalog, grid) for grid in grids]
+    elif not grids and (selection.all or not names):
+        kept = kept_for_suites(catalog, "method")
+        names += [name for name in catalog.named if name not in kept]
+        grids = [selection]
+    pipelines = [catalog.method(name) for name in names]
+    for grid in grids:
+        axes = [_axis(catalog, axis, getattr(grid, f"{axis}s")) for axis in AXES]
+        refuse_too_many(prod(map(len, axes)), "the grid")
+        pipelines += map(catalog.cell, product(*axes))
+    return list({pipeline.name: pipeline for pipeline in pipelines}.values())
+
+
+def _on_reference(catalog: Catalog, grid: Axes) -> Axes:
+    unset = {f"{axis}s": (name,) for axis, name in catalog.reference.items() if not getattr(grid, f"{axis}s")}
+    return grid.model_copy(update=unset)
+
+
+def _axis(catalog: Catalog, axis: str, names: tuple[str, ...]) -> list[Part]:
+    if names:
+        return [catalog.part(axis, name) for name in names]
+    kept = kept_for_suites(catalog, axis)
+    return [part for name, part in catalog.parts[axis].items() if name not in kept] + catalog.grid_points[
+        axis
+    ]
+
+
+def applicable(
+    catalog: Catalog, pipelines: Iterable[Pipeline], dataset: Dataset
+) -> tuple[list[Pipeline], list[tuple[str, str]]]:
+    """The methods that apply to the data, and (what, why) for the rest."""
+    refusal = cache(lambda part: part.refusal(dataset))
+    kept, refused = [], {}
+
+    for pipeline in pipelines:
+        if part := next(filter(refusal, pipeline.parts), None):
+            refused[f"{part.axis if part.in_grid else 'method'} {part.name}"] = refusal(part)
+        elif rule := exclusion(catalog, pipeline, dataset.name):
+            refused[_patterns(rule)] = rule.reason
+        else:
+            kept.append(pipeline)
+    return kept, list(refused.items())
+
+
+def exclusion(catalog: Catalog, pipeline: Pipeline, dataset_name: str) -> Exclusion | None:
+    names = {part.axis: part.name for part in pipeline.parts} | {
+        "method": pipeline.name,
+        "dataset": dataset_name,
+    }
+    for rule in catalog.registry.exclude:
+        # Brackets in a pattern are parameters, not a set of characters.
+        if all(fnmatchcase(name, getattr(rule, kind).replace("[", "[[]")) for kind, name in names.items()):
+            return rule
+    return None
+
+
+def _patterns(rule: Exclusion) -> str:
+    named = rule.model_dump(exclude_defaults=True, exclude={"reason", "dataset"})
+    return " with ".join(f"{kind} {pattern}" for kind, pattern in named.items()) or "every method"
