@@ -1,13 +1,14 @@
+from sklearn.ensemble import HistGradientBoostingClassifier
+
 import benchbk
-from benchbk.estimators.gradient_boosting import GradientBoosting
 
 
 @benchbk.hookimpl
 def benchbk_classifiers() -> dict[str, benchbk.Component]:
     return {
         "gradient-boosting": benchbk.Component(
-            GradientBoosting(),
-            description="Histogram gradient boosting, with scikit-learn's defaults.",
+            HistGradientBoostingClassifier(),
+            description="scikit-learn's histogram gradient booster, with its defaults.",
             citation="Friedman 2001; Ke et al. 2017",
         )
     }

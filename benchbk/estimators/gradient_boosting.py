@@ -1,3 +1,0 @@
-from sklearn.ensemble import HistGradientBoostingClassifier
-
-GradientBoosting = HistGradientBoostingClassifier
