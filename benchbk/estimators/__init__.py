@@ -14,10 +14,14 @@ _MODULES = {
     "HAOC": "haoc",
     "InstanceHardness": "undersampling",
     "MLP": "mlp",
+    "NystroemSVM": "nystroem",
+    "QuantileLogistic": "logistic",
+    "QuantileScaler": "scaling",
     "RandomForest": "forests",
     "SMOTE": "oversampling",
     "SMOTEENN": "oversampling",
     "SMOTETomek": "oversampling",
+    "SVM": "svm",
     "Winsorizer": "scaling",
 }
 

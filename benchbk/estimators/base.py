@@ -27,6 +27,9 @@ def one_of(*choices: str) -> StrOptions:
     return StrOptions(set(choices))
 
 
+CLASS_WEIGHT = [one_of("balanced"), dict, None]
+
+
 def minority_label(labels: Array) -> int:
     """The rarer of 0 and 1; 1 when they are level."""
     return int(2 * np.count_nonzero(labels) <= len(labels))
@@ -94,7 +97,16 @@ class TwinClassifier(TwoClassClassifier):
 
     def _twin(self, kind: type[BaseEstimator]) -> Any:
         """An estimator of that kind with our parameters."""
-        return kind(**{name: value for name, value in self.get_params().items() if name != "engine"})
+        settings = {name: value for name, value in self.get_params().items() if name != "engine"}
+        if "class_weight" in settings:
+            settings["class_weight"] = self._by_position(settings["class_weight"])
+        return kind(**settings)
+
+    def _by_position(self, class_weight: Any) -> Any:
+        """Class weights keyed by 0 and 1, in place of the caller's labels."""
+        if not isinstance(class_weight, dict):
+            return class_weight
+        return {position: class_weight.get(label, 1.0) for position, label in enumerate(self.classes_)}
 
     def _stock(self) -> Any:
         raise NotImplementedError
@@ -109,6 +121,15 @@ class ProbabilityTwin(TwinClassifier):
         return two_columns(self._risk(rows)) if self.stock_ is None else self.stock_.predict_proba(rows)
 
     def _risk(self, X: Array) -> Array:
+        raise NotImplementedError
+
+
+class MarginTwin(TwinClassifier):
+    def decision_function(self, X: ArrayLike) -> Array:
+        rows = self._rows(X)
+        return self._margin(rows) if self.stock_ is None else self.stock_.decision_function(rows)
+
+    def _margin(self, X: Array) -> Array:
         raise NotImplementedError
 
 

@@ -8,7 +8,16 @@ import numpy as np
 from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_sample_weight
 
-from benchbk.estimators.base import COUNT, SEED_LIMIT, SHARE, Array, ProbabilityTwin, Rules, one_of
+from benchbk.estimators.base import (
+    CLASS_WEIGHT,
+    COUNT,
+    SEED_LIMIT,
+    SHARE,
+    Array,
+    ProbabilityTwin,
+    Rules,
+    one_of,
+)
 from benchbk.estimators.trees import bin_for_trees, grow_trees, mean_leaf
 
 Draws = Iterator[tuple[Array, int]]
@@ -42,7 +51,7 @@ class TreeEnsemble(ProbabilityTwin):
         "max_samples": [COUNT, SHARE, None],
         "min_samples_leaf": [COUNT, SHARE],
         "criterion": [one_of("gini", "entropy", "log_loss")],
-        "class_weight": [one_of("balanced"), dict, None],
+        "class_weight": CLASS_WEIGHT,
     }
 
     def _fit(self, X: Array, labels: Array) -> None:
@@ -57,12 +66,6 @@ class TreeEnsemble(ProbabilityTwin):
 
     def _seeds(self, count: int) -> Array:
         return check_random_state(self.random_state).randint(SEED_LIMIT, size=count)
-
-    def _by_position(self, class_weight: Any) -> Any:
-        """Class weights keyed by 0 and 1, in place of the caller's labels."""
-        if not isinstance(class_weight, dict):
-            return class_weight
-        return {position: class_weight.get(label, 1.0) for position, label in enumerate(self.classes_)}
 
 
 class DecisionTree(TreeEnsemble):
@@ -92,9 +95,7 @@ class DecisionTree(TreeEnsemble):
     def _stock(self) -> Any:
         from sklearn.tree import DecisionTreeClassifier
 
-        return self._twin(DecisionTreeClassifier).set_params(
-            class_weight=self._by_position(self.class_weight)
-        )
+        return self._twin(DecisionTreeClassifier)
 
     def _draws(self, labels: Array) -> Draws:
         yield compute_sample_weight(self._by_position(self.class_weight), labels), self._seeds(1)[0]
@@ -130,9 +131,7 @@ class RandomForest(DecisionTree):
     def _stock(self) -> Any:
         from sklearn.ensemble import RandomForestClassifier
 
-        return self._twin(RandomForestClassifier).set_params(
-            class_weight=self._by_position(self.class_weight)
-        )
+        return self._twin(RandomForestClassifier)
 
     def _draws(self, labels: Array) -> Draws:
         size, generator, chances = len(labels), np.random.RandomState(0), None
