@@ -1,0 +1,19 @@
+import benchbk
+from benchbk.estimators.forests import RandomForest
+from benchbk.estimators.logistic import QuantileLogistic
+
+
+@benchbk.hookimpl
+def benchbk_classifiers() -> dict[str, benchbk.Component]:
+    return {
+        "weighted-forest": benchbk.Component(
+            RandomForest(class_weight="balanced"),
+            description="random-forest, with class weights that even out the classes.",
+            citation="Chen, Liaw, Breiman 2004",
+        ),
+        "weighted-logistic": benchbk.Component(
+            QuantileLogistic(class_weight="balanced"),
+            description="logistic, with class weights that even out the classes.",
+            citation="King, Zeng 2001",
+        ),
+    }

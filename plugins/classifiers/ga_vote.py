@@ -1,0 +1,14 @@
+import benchbk
+from benchbk.estimators.ga_vote import GeneticVote
+
+
+@benchbk.hookimpl
+def benchbk_classifiers() -> dict[str, benchbk.Component]:
+    return {
+        "ga-vote": benchbk.Component(
+            GeneticVote(),
+            description="Five unlike classifiers on evolved columns, voting with evolved weights.",
+            citation="Zelenkov, Fedorova, Chekrizov 2017",
+            takes=("splits",),
+        ),
+    }

@@ -1,0 +1,14 @@
+import benchbk
+from benchbk.estimators.online import OnlineLogistic
+
+
+@benchbk.hookimpl
+def benchbk_classifiers() -> dict[str, benchbk.Component]:
+    return {
+        "online": benchbk.Component(
+            OnlineLogistic(),
+            description="Bayesian logistic regression, updated period by period (ours).",
+            citation="Future work in Le, Lee, Park, Baik 2018",
+            takes=("periods",),
+        ),
+    }

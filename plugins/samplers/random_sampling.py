@@ -1,0 +1,18 @@
+import benchbk
+from benchbk.estimators.random_sampling import RandomOver, RandomUnder
+
+
+@benchbk.hookimpl
+def benchbk_samplers() -> dict[str, benchbk.Component]:
+    return {
+        "random-over": benchbk.Component(
+            RandomOver(),
+            description="Repeats minority rows at random.",
+            citation="Batista, Prati, Monard 2004",
+        ),
+        "random-under": benchbk.Component(
+            RandomUnder(),
+            description="Drops majority rows at random.",
+            citation="Batista, Prati, Monard 2004",
+        ),
+    }
