@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+Severity = Literal["stop", "scores", "note"]
+
 
 @dataclass(frozen=True)
 class Finding:
     code: str
-    severity: Literal["stop", "scores", "note"]
+    severity: Severity
     """"stop" ends a run before any fitting; "scores" heads the leaderboard."""
     message: str
     remedy: str
@@ -44,3 +46,7 @@ class Dataset:
     simulated: bool = False
     block: str = ""
     """Data sets that name the same block are not independent, and count once in tests across sets."""
+    positive: str = ""
+    """The value or values of the label that mean bankrupt."""
+    source_rows: NDArray[np.int64] | None = None
+    """Each row's position in the table as read, from 0, where rows without a label were left out."""

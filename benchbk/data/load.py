@@ -1,66 +1,190 @@
-"""From a file or a DataFrame to a data set."""
+"""From a file or a DataFrame to an audited data set."""
 
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import ValidationError
 
-from benchbk.data.dataset import Dataset
-from benchbk.data.groups import connect, equal_rows
+from benchbk.data import names
+from benchbk.data.audit import audit, duplicates
+from benchbk.data.cells import words_finding
+from benchbk.data.dataset import Dataset, Finding
+from benchbk.data.groups import Codes, connect, equal_rows
+from benchbk.data.items import ITEMS
+from benchbk.data.labels import find_target, read_labels
 from benchbk.data.options import DataOptions
-from benchbk.data.reading import read_table
+from benchbk.data.raw import Request
+from benchbk.data.reading import TableSource, read, stem
+from benchbk.data.roles import (
+    Roles,
+    as_feature,
+    build_features,
+    find_hidden_firms,
+    find_ids_and_periods,
+    resolve,
+)
+from benchbk.data.transactions import read_transactions
 from benchbk.errors import InputError, unknown
 
-Table = str | Path | pd.DataFrame
+SEVERITIES = ("stop", "scores", "note")
+FEW_PATTERNS = 30
 
 
 def load(
-    source: Table, *, name: str | None = None, transactions: Table | None = None, **options: Any
+    source: TableSource, *, name: str | None = None, transactions: TableSource | None = None, **options: Any
 ) -> Dataset:
-    lists = {
-        key: (options[key],)
-        for key in ("id", "drop", "keep", "categories")
-        if isinstance(options.get(key), str)
-    }
-    given = DataOptions(**options | lists)
-    table = source.reset_index(drop=True) if isinstance(source, pd.DataFrame) else read_table(source, given)
-    target = given.target or table.columns[-1]
-    roles = {target: "label"} | dict.fromkeys(given.id, "id") | dict.fromkeys(given.drop, "dropped")
-    roles |= {given.time: "period"} if given.time else {}
-    for column in roles.keys() - set(table):
-        raise unknown("column", column, table)
-    positive = {str(given.positive)} if given.positive is not None else {"1", "1.0", "True", "YES", "yes"}
-    labels = table[target].astype(str).isin(positive).to_numpy(np.int64)
-    if labels.min() == labels.max():
-        raise InputError(f"the label {target!r} has one class only")
-    features = {}
-    for column in table:
-        if column not in roles or column in given.keep:
-            number = pd.api.types.is_numeric_dtype(table[column]) and column not in given.categories
-            features[column] = (
-                table[column].astype(float) if number else table[column].astype("str").astype("category")
-            )
-            roles.setdefault(column, "number" if number else "category")
-    frame = pd.DataFrame(features)
-    ids = table[list(given.id)].astype(str).agg("|".join, axis=1).to_numpy(object) if given.id else None
-    tables = {}
-    if transactions is not None:
-        links = transactions if isinstance(transactions, pd.DataFrame) else read_table(transactions, given)
-        tables["transactions"] = links.astype({"payer": "str", "payee": "str"}).astype(
-            {"payer": "category", "payee": "category"}
-        )
-    return Dataset(
-        name or ("data" if isinstance(source, pd.DataFrame) else Path(source).stem),
-        frame,
-        labels,
-        connect([equal_rows(frame), *([equal_rows(table[list(given.id)])] if given.id else [])]),
-        ids,
-        table[given.time].to_numpy(np.int64) if given.time else None,
-        given.items,
-        tables,
-        roles,
+    """Read a table of firms, give each column its role, and audit it.
+
+    `options` are the fields of `DataOptions`. A finding that must stop a run is returned, not raised.
+    """
+    given = _checked(options)
+    table = read(source, Request.for_firms(given))
+    order = list(table.columns)
+    target = find_target(table, given.target)
+    given = resolve(given, order, target)
+    labels = read_labels(target, table.columns[target], given.positive)
+    if not labels.known.all():
+        table.keep_rows(labels.known)
+    del table.columns[target]
+
+    roles = find_ids_and_periods(table.columns, given)
+    find_hidden_firms(roles, labels.values)
+    features = build_features(roles)
+    copies, copies_found = _copies(features, labels.values)
+    dataset = Dataset(
+        name or _name(source),
+        features,
+        labels.values,
+        connect([copies, *roles.groupings]),
+        periods=roles.periods,
+        items=_items(given.items, features),
+        roles={column: roles.of.get(column, "label") for column in order},
+        findings=(*table.findings, *labels.findings, *roles.findings, *copies_found),
         credit=given.credit,
         simulated=given.simulated,
         block=given.block,
+        positive=labels.positive,
+        source_rows=None if labels.known.all() else np.flatnonzero(labels.known),
     )
+    dataset = _with_ids(dataset, roles, transactions)
+    findings = [*audit(dataset, given.keep, _dropped_dates(roles)), *dataset.findings]
+    return replace(
+        dataset, findings=tuple(sorted(findings, key=lambda found: SEVERITIES.index(found.severity)))
+    )
+
+
+def load_for_scoring(
+    source: TableSource,
+    columns: Mapping[str, str],
+    options: DataOptions,
+    transactions: TableSource | None = None,
+) -> Dataset:
+    """Firms to score, with the features that `columns` maps to "number" or "category". Labels are all 0."""
+    categories = [name for name, kind in columns.items() if kind == "category"]
+    request = Request(
+        options, tuple(columns), (*options.id, *categories, *options.drop, options.target or "")
+    )
+    table = read(source, request)
+    present = {
+        name: names.matches(name, table.columns) for name in (*columns, *options.id, options.time or "")
+    }
+    if missing := [name for name in columns if not present[name]]:
+        raise InputError(
+            f"{_name(source)} lacks the column(s) {names.listed(missing)}, which the model needs"
+        )
+    found = {name: names.find(name, table.columns) for name in present if present[name]}
+    features = pd.DataFrame(
+        {
+            name: as_feature(name, table.columns[found[name]], kind, options.decimal)
+            for name, kind in columns.items()
+        }
+    )
+    words = _words(features, {name: table.columns[found[name]] for name in columns})
+    ids = tuple(found[name] for name in options.id) if all(name in found for name in options.id) else ()
+    at_hand = {"id": ids, "time": found.get(options.time or ""), "keep": tuple(map(found.get, columns))}
+    dropped = tuple(match for name in options.drop for match in names.matches(name, table.columns))
+    roles = find_ids_and_periods(table.columns, options.model_copy(update=at_hand | {"drop": dropped}))
+    dataset = Dataset(
+        _name(source),
+        features,
+        np.zeros(len(features), np.int64),
+        connect([np.arange(len(features)), *roles.groupings]),
+        periods=roles.periods,
+        items=_items(options.items, features),
+        roles=roles.of | {found[name]: kind for name, kind in columns.items()},
+        findings=(*table.findings, *words_finding(words)),
+    )
+    return _with_ids(dataset, roles, transactions)
+
+
+def _checked(options: dict[str, Any]) -> DataOptions:
+    if wrong := [option for option in options if option not in DataOptions.model_fields]:
+        raise unknown("option", wrong[0], DataOptions.model_fields)
+    positive = options.get("positive")
+    try:
+        return DataOptions(
+            **options | {"positive": positive.item() if isinstance(positive, np.generic) else positive}
+        )
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"option {first['loc'][0]}: {first['msg'].lower()}") from error
+
+
+def _name(source: TableSource) -> str:
+    return "data" if isinstance(source, pd.DataFrame) else stem(source)
+
+
+def _copies(features: pd.DataFrame, labels: Codes) -> tuple[Codes, list[Finding]]:
+    """Duplicates, unless the features are so coarse that different firms are bound to be equal."""
+    copies = equal_rows(features)
+    patterns = int(copies.max()) + 1
+    if patterns > FEW_PATTERNS or len(copies) < 10 * patterns:
+        return copies, duplicates(copies, labels)
+    message = (
+        f"The features take only {patterns} combination(s), so equal rows are not treated as duplicates."
+    )
+    return np.arange(len(copies)), [Finding("coarse-features", "note", message, "Pass --id if firms repeat.")]
+
+
+def _items(given: Mapping[str, str], features: pd.DataFrame) -> dict[str, str]:
+    numbers = list(features.select_dtypes(float))
+    items = {item: found[0] for item in ITEMS if len(found := names.matches(item, numbers)) == 1}
+    for item, name in given.items():
+        if item not in ITEMS:
+            raise unknown("statement item", item, ITEMS)
+        items[item] = names.find(name, features)
+        if items[item] not in numbers:
+            raise InputError(f"the statement item {item} needs numbers, and {items[item]!r} holds categories")
+    return items
+
+
+def _dropped_dates(roles: Roles) -> dict[str, pd.Series]:
+    return {
+        name: pd.Series(calendar.fractional())
+        for name, calendar in roles.calendars.items()
+        if roles.of[name].startswith("dropped")
+    }
+
+
+def _with_ids(dataset: Dataset, roles: Roles, transactions: TableSource | None) -> Dataset:
+    ids = roles.ids[0] if roles.ids else None
+    if transactions is not None:
+        candidates = roles.ids[:1] if roles.options.id else roles.ids
+        payments = read_transactions(transactions, roles.options, candidates, dataset.periods)
+        ids, findings = payments.ids, (*dataset.findings, *payments.findings)
+        dataset = replace(dataset, tables={"transactions": payments.table}, findings=findings)
+    return replace(dataset, ids=None if ids is None else ids.fillna("").to_numpy(object))
+
+
+def _words(features: pd.DataFrame, cells: dict[str, pd.Series]) -> dict[str, int]:
+    """Cells of text that a column of numbers lost. Losing them all means it is the wrong column."""
+    lost = {}
+    for name, column in cells.items():
+        if column.dtype.kind != "f":
+            lost[name] = int(column.count() - features[name].count())
+            if lost[name] > 1 and not features[name].count():
+                raise InputError(f"the model needs numbers in {name!r}, and it holds none")
+    return lost

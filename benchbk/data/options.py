@@ -1,5 +1,9 @@
 """How to read a table of firms: command-line options, API keywords and [datasets.NAME] alike."""
 
+from typing import Literal
+
+from pydantic import field_validator
+
 from benchbk.protocol import Settings
 
 
@@ -13,10 +17,15 @@ class DataOptions(Settings):
     categories: tuple[str, ...] = ()
     sheet: str | None = None
     encoding: str | None = None
-    decimal: str | None = None
+    decimal: Literal[".", ","] | None = None
     items: dict[str, str] = {}  # noqa: RUF012
     transaction_columns: dict[str, str] = {}  # noqa: RUF012
     """payer, payee, amount or date -> the column of the transactions file."""
     credit: str = ""
     simulated: bool = False
     block: str = ""
+
+    @field_validator("id", "drop", "keep", "categories", mode="before")
+    @classmethod
+    def _one_or_several(cls, names: object) -> object:
+        return (names,) if isinstance(names, str) else () if names is None else names

@@ -1,0 +1,67 @@
+"""What the way a statement was filled in says about its label, with every amount ignored."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from benchbk.data.separation import FOLDS, Sample
+
+Flags = NDArray[np.bool_]
+
+AMOUNT_FROM = 20
+"""In a column with fewer distinct values, a zero is an answer and not a habit."""
+FEWEST_ROWS = 5
+MOST_FLAGS = 96
+MOST_PAIRED = 200
+NEWTON_STEPS = 8
+PENALTY = 0.3
+
+
+def habits_auc(features: pd.DataFrame, sample: Sample) -> float | None:
+    """Out-of-fold AUC of a logistic regression on flags for missing, zero and equal cells."""
+    flags = _flags(features.iloc[sample.rows])
+    if not flags:
+        return None
+    # Most rows share their flags with many others, so fit on the distinct patterns, weighted.
+    packed = np.packbits(np.column_stack(flags), axis=1)
+    patterns, pattern_of = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
+    design = np.unpackbits(patterns.view(np.uint8).reshape(len(patterns), -1), axis=1, count=len(flags))
+    design = np.column_stack([design, np.ones(len(design))])
+    scores = np.zeros(len(pattern_of))
+    for fold in range(FOLDS):
+        train = sample.folds != fold
+        rows, failed = (
+            np.bincount(pattern_of[train], weights, len(design)) for weights in (None, sample.failed[train])
+        )
+        scores[~train] = (design @ _fit(design, rows, failed))[pattern_of[~train]]
+    return sample.auc(scores)
+
+
+def _flags(features: pd.DataFrame) -> list[Flags]:
+    """The commonest distinct flags. Labels play no part in choosing them."""
+    flags = list(features.isna().to_numpy().T)
+    numbers = np.ascontiguousarray(features.select_dtypes(float).to_numpy().T)
+    amounts = numbers[[len(pd.unique(column[:2000])) > AMOUNT_FROM for column in numbers]]
+    flags += list(amounts == 0)
+    nonzero = np.where(amounts == 0, np.nan, amounts)[:MOST_PAIRED]
+    for position, column in enumerate(nonzero):
+        equal = nonzero[position + 1 :] == column
+        flags += list(equal[np.count_nonzero(equal, axis=1) >= FEWEST_ROWS])
+    distinct = {flag.tobytes(): flag for flag in flags if _rarer_side(flag) >= FEWEST_ROWS}
+    return sorted(distinct.values(), key=_rarer_side, reverse=True)[:MOST_FLAGS]
+
+
+def _rarer_side(flag: Flags) -> int:
+    return min(count := int(np.count_nonzero(flag)), len(flag) - count)
+
+
+def _fit(design: NDArray, rows: NDArray, failed: NDArray) -> NDArray:
+    """Ridge logistic regression by Newton's method; scikit-learn takes longer to import than the audit to run."""
+    weights = np.zeros(design.shape[1])
+    ridge = PENALTY * np.eye(len(weights))
+    for _ in range(NEWTON_STEPS):
+        chance = 0.5 + 0.5 * np.tanh(design @ weights / 2)
+        scaled = design * np.sqrt(rows * chance * (1 - chance))[:, None]
+        gradient = design.T @ (failed - rows * chance) - PENALTY * weights
+        weights += np.linalg.solve(scaled.T @ scaled + ridge, gradient)
+    return weights

@@ -1,0 +1,88 @@
+"""What was understood of a data set: a few lines for every run, and all of it for `data inspect`."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from benchbk.data import names
+from benchbk.data.audit import constant_columns
+from benchbk.data.dataset import Dataset
+from benchbk.data.folds import make_folds
+from benchbk.data.groups import equal_rows
+from benchbk.errors import InputError
+from benchbk.protocol import Protocol
+
+PLURALS = {"number": "numbers", "category": "categories"}
+ALWAYS_SAID = (
+    "rows-not-data",
+    "unlabelled-rows",
+    "words-in-numbers",
+    "no-header",
+    "sheet-chosen",
+    "partners",
+)
+"""Findings about what was read, which a run must not pass over in silence."""
+
+
+def understood(dataset: Dataset) -> list[str]:
+    """The rows, the bankrupt count, the role of each column, and any rows or cells left out."""
+    rows, firms, labels = len(dataset.labels), len(np.unique(dataset.firms)), dataset.labels
+    head = f"{dataset.name}{' (simulated)' * dataset.simulated}: {rows:,} rows, {labels.sum():,} bankrupt ({labels.mean():.1%})"
+    lines = [head + f", in {firms:,} groups that each stay in one fold" * (firms < rows)]
+    by_role: dict[str, list[str]] = {}
+    for name, role in dataset.roles.items():
+        by_role.setdefault(role, []).append(name)
+    order = ["label", "id", "period", *PLURALS]
+    for role in sorted(by_role, key=lambda role: order.index(role) if role in order else len(order)):
+        lines.append(f"  {_describe(role, by_role[role], dataset)}")
+    return lines + [f"  {finding.message}" for finding in dataset.findings if finding.code in ALWAYS_SAID]
+
+
+def inspect(dataset: Dataset, protocol: Protocol) -> dict[str, Any]:
+    """JSON-ready. Where no folds can be made, "folds" is empty and "folds_error" says why."""
+    features, labels, periods = dataset.features, dataset.labels, dataset.periods
+    try:
+        folds, error = make_folds(dataset, protocol), None
+    except InputError as refusal:
+        folds, error = [], str(refusal)
+    return {
+        "name": dataset.name,
+        "rows": len(labels),
+        "positives": int(labels.sum()),
+        "positive": dataset.positive,
+        "firms": len(np.unique(dataset.firms)),
+        "features": list(features),
+        "roles": dict(dataset.roles),
+        "items": dict(dataset.items),
+        "periods": [] if periods is None else np.unique(periods).tolist(),
+        "missing": {name: int(count) for name, count in features.isna().sum().items() if count},
+        "duplicates": len(labels) - int(equal_rows(features).max()) - 1,
+        "constant": constant_columns(features),
+        "folds": [
+            {
+                "repeat": fold.repeat,
+                "fold": fold.number,
+                "period": fold.period,
+                "train": len(fold.train),
+                "train_bankrupt": int(labels[fold.train].sum()),
+                "test": len(fold.test),
+                "test_bankrupt": int(labels[fold.test].sum()),
+            }
+            for fold in folds
+            if fold.scored
+        ],
+        "folds_error": error,
+        "findings": [asdict(finding) | {"columns": list(finding.columns)} for finding in dataset.findings],
+    }
+
+
+def _describe(role: str, columns: list[str], dataset: Dataset) -> str:
+    if role in PLURALS:
+        return f"{PLURALS[role]} ({len(columns)}): {names.listed(columns)}"
+    if role == "label":
+        return f"label: {columns[0]!r}, where {dataset.positive or 1} means bankrupt"
+    if role == "period" and dataset.periods is not None:
+        return f"period: {columns[0]!r}, from {dataset.periods.min()} to {dataset.periods.max()}"
+    kind, _, reason = role.partition(": ")
+    return f"{kind}{f' ({reason})' * bool(reason)}: {names.listed(columns, 20)}"

@@ -1,0 +1,144 @@
+"""Find the table among what surrounds it: titles, units, empty rows, totals and footnotes."""
+
+import re
+from collections.abc import Callable, Sequence
+from statistics import median
+
+import numpy as np
+import pandas as pd
+
+from benchbk.data import names
+from benchbk.data.cells import MISSING, MISSING_NUMBER, spell
+from benchbk.data.dataset import Finding
+from benchbk.data.raw import Request, Table
+from benchbk.errors import InputError
+
+Row = list[str]
+
+HEAD_ROWS = 200
+MOST_TITLE_ROWS = 50
+MOST_FOOTER_ROWS = 30
+NUMBER = re.compile(r"[-+−($€£\s]*\d[\d.,\s']*(?:[eE][-+]?\d+)?[-)%€\s]*|-?[.,]\d+")
+TOTAL = re.compile(
+    r"(?:(?:grand |sub-? ?)?totale?s?|sum|summe|suma|gesamt|razem|average|mean|median|합계|총계|평균|合计|合計|итого)"
+    r"(?: general)?:?",
+    re.IGNORECASE,
+)
+SUBTOTALS = ("Subtotal", "SUBTOTAL", "subtotal", "Sub-total", "Sub total", "소계", "小计")
+
+
+def find_header(rows: Sequence[Row], request: Request) -> tuple[int, Row | None]:
+    """Where the data starts among the first rows, and the header if there is one."""
+    widths = [len(filled(row)) for row in rows]
+    if not any(widths):
+        raise InputError("it is empty")
+    usual = median(width for width in widths[len(rows) // 2 :] + [max(widths)] if width)
+    wide = [at for at, width in enumerate(widths) if width >= 0.7 * usual]
+    for at in wide[:MOST_TITLE_ROWS]:
+        if request.marked(rows[at]) and not _is_data(rows[at], rows[at + 1 :], share=0.9):
+            return at + 1, rows[at]
+    first_numbers = next((at for at in wide[:MOST_TITLE_ROWS] if _numbers(rows[at])), wide[0])
+    # Rows of group names or units repeat themselves; the header does not.
+    above = [at for at in wide if at < first_numbers] or wide[:1]
+    at = max(above, key=lambda at: len(set(filled(rows[at]))))
+    return (at, None) if _is_data(rows[at], rows[at + 1 :], share=0.5) else (at + 1, rows[at])
+
+
+def assemble(header: Row | None, columns: list[pd.Series], above: Sequence[Row], notes: int = 0) -> Table:
+    """Name the columns, and take out the rows that are no data. `columns` is emptied, to free it."""
+    given = header or [""] * len(columns)
+    titles = names.distinct(given)
+    table = Table(dict(zip(titles, columns, strict=True)))
+    columns.clear()
+    for title, name in zip(titles, given, strict=True):
+        if not name.strip() and _blank(table.columns[title]).all():
+            del table.columns[title]
+    if not len(table):
+        raise InputError("it has no rows of data")
+    left_out = _drop_other_rows(table)
+    left_out["note"] += notes
+    left_out["title"] = sum(bool(filled(row)) for row in above)
+    if counts := [f"{count:,} {kind} row(s)" for kind, count in left_out.items() if count]:
+        message = f"Left out as not being data: {', '.join(counts)}."
+        table.findings.append(Finding("rows-not-data", "note", message, "If one is data, mend the file."))
+    if header is None:
+        message = "The first row is data, so the columns are called 'column 1', 'column 2' and so on."
+        table.findings.append(Finding("no-header", "note", message, "Add a row of column names."))
+    return table
+
+
+def filled(row: Row) -> Row:
+    return [cell.strip() for cell in row if cell.strip()]
+
+
+def is_note(row: Row) -> bool:
+    """A line of text, or a caption with its value, such as "Source:, annual reports"."""
+    first, *others = filled(row)
+    return not NUMBER.fullmatch(first) and (not others or (len(others) == 1 and first.endswith(":")))
+
+
+def _numbers(row: Row) -> int:
+    return sum(bool(NUMBER.fullmatch(cell)) for cell in filled(row))
+
+
+def _is_data(row: Row, below: Sequence[Row], share: float) -> bool:
+    """Names may be years or column numbers, but they are no other numbers and do not recur below."""
+    below = [other for other in below if other != row]
+    like_data = 0
+    for at, cell in enumerate(map(str.strip, row)):
+        if NUMBER.fullmatch(cell):
+            like_data += not re.fullmatch(rf"{at - 1}|{at}|{at + 1}|(19|20)\d\d", cell)
+        elif cell:
+            like_data += any(other[at].strip() == cell for other in below if at < len(other))
+    return like_data > share * len(filled(row))
+
+
+def _drop_other_rows(table: Table) -> dict[str, int]:
+    keep = ~_rows_where_all(table, lambda _, cells: _blank(cells))
+    repeated = _rows_where_all(table, lambda name, cells: cells.isin([name]).to_numpy(), first=2)
+    subtotal = next(iter(table.columns.values())).isin(SUBTOTALS).to_numpy()
+    keep &= ~repeated & ~subtotal
+    counts = {"repeated header": int(repeated.sum()), "total": int(subtotal.sum()), "note": 0, "unit": 0}
+    positions = np.flatnonzero(keep)
+    for at, row in zip(*_edge(table, positions[: -MOST_FOOTER_ROWS - 1 : -1]), strict=True):
+        kind = "total" if TOTAL.fullmatch(filled(row)[0]) else "note" if is_note(row) else ""
+        if not kind or len(table.columns) == 1:
+            break
+        keep[at] = False
+        counts[kind] += 1
+    top, rows = _edge(table, np.flatnonzero(keep)[:MOST_FOOTER_ROWS])
+    if len(rows) > 1 and _is_units(rows[0], rows[1:]):
+        keep[top[0]], counts["unit"] = False, 1
+    if not keep.all():
+        table.keep_rows(keep)
+    return counts
+
+
+def _rows_where_all(
+    table: Table, test: Callable[[str, pd.Series], np.ndarray], first: int | None = None
+) -> np.ndarray:
+    """Each column is tested only on the rows that passed the columns before it."""
+    passed = np.ones(len(table), bool)
+    for name, column in list(table.columns.items())[:first]:
+        if passed.any():
+            passed[passed] = test(name, column if passed.all() else column[passed])
+    return passed
+
+
+def _edge(table: Table, positions: np.ndarray) -> tuple[np.ndarray, list[Row]]:
+    cells = [column.array for column in table.columns.values()]
+    return positions, [[spell(column[at]) for column in cells] for at in positions.tolist()]
+
+
+def _is_units(row: Row, below: list[Row]) -> bool:
+    """Words above columns of numbers, and no number."""
+    absent = (*MISSING, *MISSING_NUMBER)
+    worded = [at for at, cell in enumerate(row) if cell.strip().lower() not in absent]
+    misplaced = sum(_numbers([other[at] for other in below]) > len(below) / 2 for at in worded)
+    return not _numbers(row) and misplaced > len(worded) / 2
+
+
+def _blank(cells: pd.Series) -> np.ndarray:
+    if cells.dtype == object:
+        return np.array([isinstance(cell, str) and not cell.strip() for cell in cells], bool)
+    return (cells.str.strip() == "").to_numpy(bool)

@@ -1,0 +1,153 @@
+"""Find the firms in a panel that has no id.
+
+Group the rows by some columns. If the groups are firms, two rows of a group almost never share a period,
+which chance cannot arrange. The search adds the columns that make that shortfall largest.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from benchbk.data.cells import whole
+from benchbk.data.groups import Codes, numbered, refine
+from benchbk.data.identity import firm_numbers, is_assigned
+
+MOST_KEYS = 8
+MOST_CANDIDATES = 60
+SEARCH_ROWS = 20_000
+OLDEST = 300
+SURE = 6.0
+"""Standard deviations below chance. The best of the thousands of keys tried reaches about 4 by luck."""
+GOOD_ENOUGH = 0.12
+ACCEPTED = 0.35
+"""Pairs that share a period, as a share of those that chance would give."""
+FEWEST_FIRMS = 20
+MOST_ROWS_A_FIRM = 40
+
+
+@dataclass(frozen=True)
+class Panel:
+    firms: Codes
+    columns: tuple[str, ...]
+    """Those that are constant within a firm. An age stands for the founding year."""
+
+
+@dataclass(frozen=True)
+class _Clashes:
+    """Pairs of rows in one group and one period."""
+
+    seen: float
+    expected: float
+
+    @property
+    def share(self) -> float:
+        return self.seen / self.expected if self.expected else 1.0
+
+    @property
+    def surprise(self) -> float:
+        return (self.expected - self.seen) / np.sqrt(self.expected) if self.expected else 0.0
+
+    @property
+    def merit(self) -> float:
+        """The shortfall counts twice more, so that a column that cuts firms apart loses."""
+        return self.surprise**2 * (self.expected - self.seen)
+
+
+def find_panel(columns: Mapping[str, pd.Series], labels: Codes, periods: Codes | None) -> Panel | None:
+    repeating = {}
+    for name, column in columns.items():
+        codes, values = pd.factorize(column, use_na_sentinel=False)
+        if 1 < len(values) <= 0.75 * len(codes):
+            repeating[name] = codes.astype(np.int32)
+    if periods is not None and np.ptp(periods) and (panel := _by_periods(columns, repeating, periods)):
+        return panel
+    for name in repeating:
+        if repeating[name].max() >= FEWEST_FIRMS and _label_follows(name, columns[name], labels):
+            return Panel(firm_numbers(columns[name]), (name,))
+    return None
+
+
+def _by_periods(
+    columns: Mapping[str, pd.Series], repeating: dict[str, np.ndarray], periods: Codes
+) -> Panel | None:
+    varied = sorted(repeating, key=lambda name: -repeating[name].max())[:MOST_CANDIDATES]
+    keys = {(name, "same"): repeating[name] for name in varied}
+    for name in filter(lambda name: _may_be_age(columns[name]), varied):
+        keys[name, "age"] = numbered(periods - columns[name]).astype(np.int32)
+    steps = numbered(periods)
+    chosen = _search(keys, steps)
+    firms = np.zeros(len(steps), np.int64)
+    for key in chosen:
+        firms = refine(firms, keys[key])
+    clashes, sizes = _clashes(firms, steps, _chance(steps)), np.bincount(firms)
+    real = clashes.surprise >= SURE and clashes.share <= ACCEPTED
+    if real and (sizes > 1).sum() >= FEWEST_FIRMS and (sizes[firms] > 1).mean() >= 0.4:
+        return Panel(firms, tuple(dict.fromkeys(name for name, _ in chosen)))
+    return None
+
+
+def _search(keys: dict[tuple[str, str], np.ndarray], steps: Codes) -> list[tuple[str, str]]:
+    chance, rows = _chance(steps), np.arange(len(steps))
+    groups = np.zeros(len(steps), np.int64)
+    chosen: list[tuple[str, str]] = []
+    while len(chosen) < min(MOST_KEYS, len(keys)) and len(rows):
+        tried = {
+            key: _clashes(_crossed(groups, codes[rows]), steps[rows], chance)
+            for key, codes in keys.items()
+            if key not in chosen
+        }
+        best = max(tried, key=lambda key: tried[key].merit)
+        now = _clashes(groups, steps[rows], chance)
+        if now.share <= ACCEPTED and now.surprise >= SURE and tried[best].merit <= now.merit:
+            break
+        chosen.append(best)
+        if tried[best].share <= GOOD_ENOUGH:
+            break
+        groups = refine(groups, keys[best][rows])
+        # Go on with some whole groups. They hold whole firms, as a sample of rows would not.
+        sizes = np.bincount(groups)
+        kept = ((sizes > 1) & (np.cumsum(sizes) - sizes < SEARCH_ROWS))[groups]
+        rows, groups = rows[kept], numbered(groups[kept])
+    return chosen
+
+
+def _crossed(groups: Codes, codes: np.ndarray) -> Codes:
+    """Like `refine`, but without hashing while the numbers are small enough to count directly."""
+    cells = groups * (int(codes.max()) + 1) + codes
+    return cells if cells.max() < 8 * len(cells) else numbered(cells)
+
+
+def _chance(steps: Codes) -> float:
+    return _pairs(steps) / (len(steps) * (len(steps) - 1) / 2)
+
+
+def _pairs(groups: Codes) -> float:
+    sizes = np.bincount(groups)
+    return float(sizes @ sizes - len(groups)) / 2
+
+
+def _clashes(groups: Codes, steps: Codes, chance: float) -> _Clashes:
+    return _Clashes(_pairs(_crossed(groups, steps)), chance * _pairs(groups))
+
+
+def _may_be_age(column: pd.Series) -> bool:
+    return types.is_float_dtype(column) and 3 < column.max() <= OLDEST and whole(column.to_numpy())
+
+
+def _label_follows(name: str, column: pd.Series, labels: Codes) -> bool:
+    """Whether rows with the same value share their label, though rows with the next value do not."""
+    codes = pd.factorize(column, sort=True)[0]
+    sizes, failed = np.bincount(codes[codes >= 0]), np.bincount(codes[codes >= 0], labels[codes >= 0])
+    rare = failed if 2 * labels.sum() <= len(labels) else sizes - failed
+    small = (sizes > 1) & (sizes <= MOST_ROWS_A_FIRM)
+    touched = small & (rare > 0)
+    if small.sum() < FEWEST_FIRMS or sizes[small].sum() < len(labels) / 2 or touched.sum() < 5:
+        return False
+    if (rare == sizes)[touched].mean() < 0.9:
+        return False
+    # A strong feature sorts the classes too, but so does an id in a file sorted by class.
+    sorts = np.count_nonzero(np.diff(rare > 0)) <= touched.sum() / 2
+    return not sorts or (is_assigned(name, column) and np.ptp(sizes) <= max(1, np.median(sizes)))

@@ -1,0 +1,82 @@
+"""How well one column alone tells the classes apart, out of fold, and whether luck could do that."""
+
+from dataclasses import dataclass
+from math import lgamma, log
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from benchbk.data.groups import Codes, numbered
+from benchbk.data.numerals import Floats
+
+ROWS_A_CLASS = 10_000
+FOLDS = 5
+BINS = 32
+FALSE_ALARMS = 0.002
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows that the audit scores: all of them, or a fixed sample of each class."""
+
+    rows: NDArray[np.int64]
+    failed: NDArray[np.bool_]
+    folds: Codes
+    counts: tuple[int, int]
+    """Firms in the smaller and in the larger class: a firm's rows are one piece of evidence."""
+
+    @classmethod
+    def of(cls, labels: Codes, firms: Codes) -> "Sample":
+        generator = np.random.default_rng(0)
+        drawn = [generator.permutation(np.flatnonzero(labels == label))[:ROWS_A_CLASS] for label in (1, 0)]
+        rows = np.concatenate(drawn)
+        smaller, larger = sorted(len(np.unique(firms[part])) for part in drawn)
+        return cls(rows, labels[rows] == 1, numbered(firms[rows]) % FOLDS, (smaller, larger))
+
+    def auc(self, scores: NDArray) -> float:
+        healthy, failed = np.sort(scores[~self.failed]), np.sort(scores[self.failed])
+        below = healthy.searchsorted(failed, "left") + healthy.searchsorted(failed, "right")
+        return float(below.mean() / (2 * len(healthy)))
+
+    def beyond_luck(self, auc: float, tries: int = 1) -> bool:
+        """Whether the best of so many useless scores would hardly ever reach this AUC."""
+        few, many = self.counts
+        wrong = (1 - auc) * few * many
+        # Three upper bounds on the log of the chance; which is tightest depends on the counts.
+        orderings = _log_choose(wrong + few, few) - _log_choose(few + many, few)
+        uniforms = few * log((wrong + few * (few + 1) / 2) / many) - lgamma(few + 1)
+        normal = -6 * max(auc - 0.5, 0) ** 2 * few * many / (few + many + 1)
+        return min(orderings, uniforms, normal) + log(2 * tries) < log(FALSE_ALARMS)
+
+
+def column_auc(column: pd.Series, sample: Sample) -> float:
+    """The better of the column's order, and the bankruptcy rate of its values in the other folds."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return _rate_auc(column.cat.codes.to_numpy()[sample.rows].astype(np.int64) + 1, sample)
+    values = column.to_numpy()[sample.rows]
+    missing = np.isnan(values)
+    ends = (-np.inf, np.inf) if missing.any() else (0.0,)
+    ordered = max(abs(sample.auc(np.where(missing, end, values)) - 0.5) for end in ends) + 0.5
+    return max(ordered, _rate_auc(_bins(values, missing, sample), sample))
+
+
+def _bins(values: Floats, missing: NDArray[np.bool_], sample: Sample) -> Codes:
+    """A bin for each value if they are few. Otherwise quantiles, with a bin of its own for each edge."""
+    present, failed = np.sort(values[~missing]), np.sort(values[~missing & sample.failed])
+    edges = np.unique(present)
+    if len(edges) > 2 * BINS:
+        edges = np.unique(np.append(present[:: len(present) // BINS], failed[len(failed) // 2 :][:1]))
+    below = edges.searchsorted(values)
+    return np.where(missing, 0, 1 + 2 * below + (np.append(edges, np.nan)[below] == values))
+
+
+def _rate_auc(bins: Codes, sample: Sample) -> float:
+    cells, size = bins * FOLDS + sample.folds, (int(bins.max()) + 1) * FOLDS
+    rows, failed = (np.bincount(cells, weights, size).reshape(-1, FOLDS) for weights in (None, sample.failed))
+    rows, failed = (part.sum(axis=1, keepdims=True) - part for part in (rows, failed))
+    return sample.auc(((failed + sample.failed.mean()) / (rows + 1)).ravel()[cells])
+
+
+def _log_choose(total: float, chosen: float) -> float:
+    return lgamma(total + 1) - lgamma(chosen + 1) - lgamma(total - chosen + 1)
