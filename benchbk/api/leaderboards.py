@@ -11,6 +11,7 @@ import pandas as pd
 from benchbk.api.observer import Observer
 from benchbk.api.options import Names, WorkspaceKeywords, given, names, overridden
 from benchbk.api.workspace import Workspace
+from benchbk.engine.experiment import Experiment
 from benchbk.engine.store import Placed, Store
 from benchbk.errors import InputError, unknown
 from benchbk.publishing.assembly import assemble
@@ -168,17 +169,18 @@ def current_members(
 
 def _board_with(
     workspace: Workspace, store: Store, options: Mapping[str, Any], *methods: str
-) -> tuple[Board, list[str]]:
+) -> tuple[Experiment, Board, list[str]]:
     """The latest leaderboard that holds these methods, and their names on it."""
     chosen = stored_experiments(workspace, store, options)
     if len(datasets := sorted({placed.experiment.data.name for placed in chosen})) > 1:
         raise InputError(f"there are results for {', '.join(datasets)}; choose one with --dataset")
     wanted = [found.name if (found := workspace.catalog.find(name)) else name for name in methods]
     known: list[str] = []
-    for placed in sorted(reversed(chosen), key=lambda placed: placed.folder != options.get("dataset")):
+    for placed in sorted(chosen[::-1], key=lambda placed: placed.folder != options.get("dataset")):
         current, published = current_members(workspace, store, placed)
         if set(wanted) <= set(here := [member.record.name for member in current]):
-            return assemble(placed.experiment, workspace.catalog, store, current, published), wanted
+            board = assemble(placed.experiment, workspace.catalog, store, current, published)
+            return placed.experiment, board, wanted
         known += here
     for name in set(wanted) - set(known):
         raise InputError(f"{datasets[0]} has no current results for it: {unknown('method', name, known)}")
@@ -190,13 +192,14 @@ def predictions(method: str, **keywords: Unpack[BoardKeywords]) -> pd.DataFrame:
     options = given(keywords, BoardKeywords)
     workspace = Workspace(options)
     with workspace.reading() as store:
-        board, (name,) = _board_with(workspace, store, options, method)
+        experiment, board, (name,) = _board_with(workspace, store, options, method)
         if (cells := board.cells(name)) is None:
             raise InputError(f"the store lacks scores of {name} on some folds; run it here first")
+    rows = np.arange(len(board.labels)) if experiment.source_rows is None else experiment.source_rows
     tables = [
         pd.DataFrame(
             {
-                "row": fold.test.astype(np.int64),
+                "row": rows[fold.test],
                 "repeat": fold.repeat,
                 "fold": fold.number,
                 "label": board.labels[fold.test],
@@ -214,7 +217,7 @@ def compare(a: str, b: str, **keywords: Unpack[BoardKeywords]) -> Comparison:
     options = given(keywords, BoardKeywords)
     workspace = Workspace(options)
     with workspace.reading() as store:
-        board, (first, second) = _board_with(workspace, store, options, a, b)
+        _, board, (first, second) = _board_with(workspace, store, options, a, b)
         return compare_on_board(board, first, second)
 
 

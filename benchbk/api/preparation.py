@@ -104,6 +104,7 @@ class Preparation:
             labels=dataset.labels,
             firms=dataset.firms,
             periods=dataset.periods,
+            source_rows=dataset.source_rows,
             source=wanted.source,
             arguments=wanted.arguments,
             suite=self.options.get("suite", ""),

@@ -33,7 +33,7 @@ def fit(
     observer: Observer | None = None,
     **keywords: Unpack[FitKeywords],
 ) -> Model:
-    """Train a method, or else the best on this data's leaderboard. Folds not yet in the store are run first."""
+    """Train a method, or else the best on this data's leaderboard. Missing folds are run first."""
     options, observer = given(keywords, FitKeywords), observer or Observer()
     if data is None and len(names(options.get("datasets"))) != 1:
         raise InputError("name the training data with --data, or one data set with --dataset")
@@ -88,7 +88,7 @@ def _best(workspace: Workspace, store: Store, prepared: Prepared) -> str:
         if len(ranking):
             return str(ranking["method"].iloc[0])
     raise InputError(
-        f"{prepared.dataset.name} has no leaderboard under this protocol; name a method, or use `benchbk run` first"
+        f"{prepared.dataset.name} has no leaderboard under this protocol; run one, or give --method"
     )
 
 

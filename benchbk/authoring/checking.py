@@ -42,17 +42,21 @@ class CheckResult:
 
 
 def check(file: str | Path | None = None, **keywords: Unpack[WorkspaceKeywords]) -> list[CheckResult]:
-    """Check what one file registers, or else every plugin that did not ship with benchbk."""
+    """Check what a file or folder registers, or else every plugin that did not ship with benchbk."""
     path = None if file is None else Path(file).resolve()
-    if path and not (path.is_file() and path.suffix == ".py"):
-        raise InputError(f"{file} is not a Python file")
-    workspace = Workspace(given(keywords, WorkspaceKeywords), extra_file=path)
+    if path and not (path.is_dir() or (path.is_file() and path.suffix == ".py")):
+        raise InputError(f"{file} is neither a Python file nor a folder")
+    workspace = Workspace(
+        given(keywords, WorkspaceKeywords), extra_file=path if path and path.is_file() else None
+    )
     catalog = workspace.catalog
 
     def is_chosen(plugin: Plugin) -> bool:
         source = catalog.files.get(plugin.module)
         return (
-            not plugin.shipped if path is None else source is not None and Path(source.path).resolve() == path
+            not plugin.shipped
+            if path is None
+            else source is not None and Path(source.path).resolve().is_relative_to(path)
         )
 
     if not (
@@ -64,7 +68,7 @@ def check(file: str | Path | None = None, **keywords: Unpack[WorkspaceKeywords])
 
 
 def assert_contract(kind: str, component: Any) -> None:
-    """For an author's own tests: raise AssertionError unless the sampler, classifier, extractor or scaler passes."""
+    """For an author's own tests: raise AssertionError unless the component passes every check."""
     hook = {f"benchbk_{kind}s": hookimpl(lambda: {"under-test": component})}
     workspace = Workspace({"plugins": [type("UnderTest", (), hook)]})
     results = _check_plugins(workspace, workspace.catalog.plugins[-1:])

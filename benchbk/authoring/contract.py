@@ -145,8 +145,8 @@ CHECKS: dict[Callable[[Subject], str], str] = {
     ),
     repeats_under_a_seed: "Take a random_state parameter, and draw every random number from it.",
     leaves_its_input_alone: "Copy X and y before changing them.",
-    scores_bankrupt_firms_higher: "Label 1 is bankrupt: give those firms the higher score, in predict_proba's second column.",
-    copes_with_a_tiny_minority: f"With {TINY_MINORITY} bankrupt firms, cap neighbours, clusters and inner folds at their number.",
+    scores_bankrupt_firms_higher: "Label 1 is bankrupt, and is predict_proba's second column.",
+    copes_with_a_tiny_minority: "Cap neighbours, clusters and inner folds at the number of bankrupt firms.",
 }
 
 

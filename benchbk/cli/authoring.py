@@ -41,14 +41,13 @@ def new(kind: str, name: str) -> None:
 @click.command()
 @click.argument("file", required=False)
 def check(file: str | None) -> None:
-    """Run the contract checks on a plugin file, or on every drop-in."""
+    """Run the contract checks on a plugin file or folder, or on every drop-in."""
     from benchbk.cli.terminal import say
 
     results = benchbk.check(file)
     for result in results:
-        say(
-            f"{'FAIL' if result.failure else 'skip' if result.skipped else 'pass'}  {str(result).removesuffix(': ok')}"
-        )
+        verdict = "FAIL" if result.failure else "skip" if result.skipped else "pass"
+        say(f"{verdict}  {str(result).removesuffix(': ok')}")
     click.get_current_context().exit(int(any(result.failure for result in results)))
 
 

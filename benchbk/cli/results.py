@@ -70,10 +70,8 @@ def failures(method: str | None, **options: Any) -> None:
     failed = benchbk.failures(method, **options)
     for reason, cells in failed.groupby("reason", sort=False):
         first = cells.iloc[0]
-        say(
-            f"{reason}\n  cells: {len(cells)}; the first is {first.method} on {first.leaderboard}, repeat {first['repeat']}, fold {first.fold}"
-        )
-        say(f"\n{first.traceback}\n")
+        where = f"{first.method} on {first.leaderboard}, repeat {first['repeat']}, fold {first.fold}"
+        say(f"{reason}\nCells: {len(cells)}. The first is {where}.\n\n{first.traceback}\n")
     if failed.empty:
         say("No stored cell failed or timed out.")
 

@@ -80,10 +80,8 @@ class Terminal(Observer):
             self._causes[cell.reason] += 1
         if self._bar.disable and time.monotonic() - self._logged > LOG_SECONDS:
             self._logged = time.monotonic()
-            say(
-                f"{task.completed:,.0f} of {task.total:,.0f} cells, about {task.time_remaining or 0:,.0f} s left",
-                err=True,
-            )
+            left = task.time_remaining or 0
+            say(f"{task.completed:,.0f} of {task.total:,.0f} cells, about {left:,.0f} s left", err=True)
         if task.finished:
             self.end_progress()
 

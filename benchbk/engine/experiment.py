@@ -19,6 +19,7 @@ from benchbk.protocol import Protocol
 from benchbk.results import DataRecord
 
 PLAIN_FIELDS = ("source", "arguments", "suite", "whole", "added", "left_out")
+OPTIONAL_ARRAYS = ("periods", "source_rows")
 
 
 def data_record(dataset: Dataset) -> DataRecord:
@@ -59,6 +60,8 @@ class Experiment:
     """Methods that were run beside a suite's own."""
     left_out: Sequence[tuple[str, str]]
     projection: pd.DataFrame | None = None
+    source_rows: NDArray[np.int64] | None = None
+    """Each row's position in the file, where unlabelled rows were left out."""
 
     @cached_property
     def _fold_digests(self) -> list[str]:
@@ -89,8 +92,7 @@ class Experiment:
             for fold in self.folds
         ]
         arrays: dict[str, Any] = {"labels": self.labels.astype(np.int8), "firms": self.firms}
-        if self.periods is not None:
-            arrays["periods"] = self.periods
+        arrays |= {name: array for name in OPTIONAL_ARRAYS if (array := getattr(self, name)) is not None}
         for position, fold in enumerate(self.folds):
             arrays[f"train{position}"] = _steps(fold.train)
             arrays[f"test{position}"] = _steps(fold.test)
@@ -119,7 +121,7 @@ class Experiment:
             folds=folds,
             labels=arrays["labels"].astype(np.int64),
             firms=arrays["firms"],
-            periods=arrays.get("periods"),
+            **{name: arrays.get(name) for name in OPTIONAL_ARRAYS},
             projection=None if record["projection"] is None else pd.DataFrame(record["projection"]),
             **{name: record[name] for name in PLAIN_FIELDS},
         )

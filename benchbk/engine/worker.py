@@ -63,7 +63,7 @@ class _Process:
 
     def __init__(self) -> None:
         self.cleanup = ExitStack()
-        self.crash_log = self.cleanup.enter_context(tempfile.TemporaryFile())
+        self.crash_log = self.cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         self.child = subprocess.Popen(
             [sys.executable, "-P", "-c", "from benchbk.engine.child import serve; serve()"],
             stdin=subprocess.PIPE,

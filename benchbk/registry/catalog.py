@@ -55,7 +55,7 @@ class Catalog:
 
     def cell(self, parts: Iterable[Part]) -> Pipeline:
         """The method made of four parts, under a baseline's name if it has one."""
-        extractor, scaler, sampler, classifier = parts = self.unscaled_if_asked(parts)
+        extractor, _, sampler, classifier = parts = self.unscaled_if_asked(parts)
         if named := self._named_cells.get(tuple(part.name for part in parts)):
             return named
         return Pipeline(f"{extractor.name}/{sampler.name}/{classifier.name}{self._suffix(parts)}", parts)

@@ -149,10 +149,13 @@ def _read(path: Path) -> dict[str, Any]:
         raise InputError(f"{path.name} is not valid UTF-8 TOML: {error}") from None
 
 
-def _overlay(default: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    """Tables merge key by key; any other value, a list too, replaces the default."""
+def _overlay(default: dict[str, Any], own: dict[str, Any], table: str = "") -> dict[str, Any]:
+    """Tables merge key by key, and other values replace the default."""
     merged = default | own
     for key in default.keys() & own.keys():
         if isinstance(default[key], dict) and isinstance(own[key], dict):
-            merged[key] = _overlay(default[key], own[key])
+            merged[key] = _overlay(default[key], own[key], key)
+        elif table == "suite_only" and isinstance(own[key], list):
+            # Keeping one more method out of the grid must not let all the slow ones in.
+            merged[key] = default[key] + [name for name in own[key] if name not in default[key]]
     return merged

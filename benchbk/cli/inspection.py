@@ -1,0 +1,31 @@
+"""How `benchbk data inspect` shows what it found."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from benchbk.cli.terminal import say, table
+
+SEVERITIES = {"stop": "stops a run", "scores": "bears on the scores", "note": "note"}
+
+
+def show(found: Mapping[str, Any]) -> None:
+    say(
+        f"{found['name']}: {found['rows']:,} rows, {found['positives']:,} bankrupt, {found['duplicates']:,} duplicates\n"
+    )
+    columns = [
+        (name, role, found["missing"].get(name, ""), "yes" * (name in found["constant"]))
+        for name, role in found["roles"].items()
+    ]
+    say(table(columns, ["column", "role", "missing", "constant"]) + "\n")
+    folds = [fold for fold in found["folds"] if fold["repeat"] == 0]
+    rows = [
+        (f["period"] or f["fold"], f["train"], f["train_bankrupt"], f["test"], f["test_bankrupt"])
+        for f in folds
+    ]
+    say(found["folds_error"] or table(rows, ["fold", "training rows", "bankrupt", "test rows", "bankrupt"]))
+    for finding in found["findings"]:
+        say(
+            f"\n[{finding['code']}] {SEVERITIES[finding['severity']]}\n  {finding['message']}\n  {finding['remedy']}"
+        )
+    if not found["findings"]:
+        say("\nThe audit found nothing.")
