@@ -24,6 +24,8 @@ MOST_FIRMS = 2_000_000
 DISTRESS_WEIGHT = 1.4
 """Log odds of failure for one standard deviation of distress: it sets how predictable failure is."""
 TAX_RATE = 0.2
+LEVY = 10
+"""A token tax that even a loss-making firm pays."""
 
 # Manufacturing, trade, construction, services and property.
 SECTOR_SHARES = (0.35, 0.27, 0.15, 0.18, 0.05)
@@ -131,7 +133,7 @@ def _income_statement(
         "non_operating_income": other_income,
         "non_operating_expenses": other_expenses,
         "pretax_income": pretax,
-        "net_income": pretax - _whole(TAX_RATE * np.maximum(pretax, 0)),
+        "net_income": pretax - LEVY - _whole(TAX_RATE * np.maximum(pretax, 0)),
     }
 
 

@@ -32,12 +32,10 @@ class LargestPartner(BaseEstimator):
         ids: ArrayLike | None = None,
         periods: ArrayLike | None = None,
     ) -> Self:
-        firm, period = (statements.index.get_level_values(level) for level in (0, 1))
-        found = partner_rows(transactions, statements, firm, None if periods is None else period) != NONE
-        note = f"{firm[found].nunique():,} of {firm.nunique():,} firms found a partner"
-        if period.nunique() > 1 and "period" not in transactions:
-            note += "; the transactions have no dates, so they count in every period"
-        self.details_ = {"note": note}
+        undated = periods is not None and "period" not in transactions
+        self.details_ = (
+            {"note": "the transactions have no dates, so they count in every period"} if undated else {}
+        )
         return self
 
     def transform(

@@ -17,7 +17,7 @@ def extract(features, ids, payments, periods=None):
     keys = pd.MultiIndex.from_arrays([ids, [0] * len(ids) if periods is None else periods])
     given = {"transactions": payments, "statements": features.set_axis(keys), "ids": ids, "periods": periods}
     fitted = LargestPartner().fit(features, **given)
-    return fitted.transform(features, **given), fitted.details_["note"]
+    return fitted.transform(features, **given), fitted.details_.get("note")
 
 
 def partner_of_first(ids, payments):
@@ -30,7 +30,7 @@ def test_the_papers_worked_example():
     wide, note = extract(features, list("ABCD"), payments)
     assert list(wide.loc[7]) == [*features.loc[7], *features.loc[1]]
     assert wide.iloc[1:, 19:].isna().all(axis=None)
-    assert note == "1 of 4 firms found a partner"
+    assert note is None
 
 
 def test_self_payments_strangers_and_income_do_not_count():
@@ -101,8 +101,9 @@ def test_real_links(real_data):
     firms, links = real_data / "links/firms.csv", real_data / "links/edges_firm_to_firm.csv"
     columns = {"payer": "source", "payee": "target", "amount": "weight"}
     data = load(firms, transactions=links, target="bankrupt", id="firm_id", transaction_columns=columns)
-    _, note = extract(data.features, data.ids, data.tables["transactions"])
+    wide, _ = extract(data.features, data.ids, data.tables["transactions"])
     known = set(pd.read_csv(firms).firm_id)
     edges = pd.read_csv(links).query("source != target")
     payers = edges.source[edges.source.isin(known) & edges.target.isin(known)].nunique()
-    assert note == f"{payers:,} of 3,976 firms found a partner"
+    assert len(set(data.ids[wide.partner_age_months.notna()])) == payers
+    assert any(f"{payers:,} of 3,976 firms" in finding.message for finding in data.findings)
