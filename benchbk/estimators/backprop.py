@@ -1,7 +1,7 @@
 """One epoch of minibatch Adam, as a single compiled call.
 
-A batch is laid out as units × rows, so that every loop runs along the rows, however narrow a layer is.
-Each layer's input ends in a line of ones, which makes the intercepts part of the matrix product.
+A batch is laid out as a line of rows for each unit, so that every loop runs along the rows, however narrow
+a layer is. Each layer's input ends in a line of ones, which makes the intercepts ordinary weights.
 """
 
 from typing import Any
@@ -10,8 +10,19 @@ import numpy as np
 
 from benchbk.estimators.base import Array
 from benchbk.estimators.binning import single_precision
-from benchbk.estimators.compiled import vector_kernel
+from benchbk.estimators.compiled import inline_kernel, kernel, vector_kernel
+from benchbk.estimators.lanes import (
+    add_product,
+    aligned,
+    load,
+    prefetch,
+    spread,
+    store,
+    summed,
+    where_positive,
+)
 
+SHORT, LONG = 16, 128  # Rows in a vector.
 REAL = np.float32
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
 ZERO, ONE = REAL(0), REAL(1)
@@ -34,7 +45,10 @@ class Trainer:
         self.state[4] = 1
         for index in range(len(layers)):
             self._layer(4, index)[:, -1] = 0
-        self.scratch = np.zeros((2, self.lines[-1] * batch), REAL)
+        width = -(-batch // LONG) * LONG + SHORT  # Lines a power of two apart would contend for the cache.
+        self.scratch = aligned((2, self.lines[-1], width), REAL)
+        self.scratch[:] = 0
+        self.scratch[0, self.lines[1:] - 1] = 1
 
     def epoch(self, order: Array, rate: float, alpha: float) -> float:
         """Trains on the rows in that order, and gives their mean loss."""
@@ -52,7 +66,7 @@ class Trainer:
         )
 
 
-@vector_kernel
+@kernel
 def _epoch(
     rows: Array,
     order: Array,
@@ -65,75 +79,112 @@ def _epoch(
     alpha: float,
 ) -> float:
     units, starts, lines = shape
+    weights, gradient, signals, errors = state[0], state[1], scratch[0], scratch[1]
     depth, loss = len(units) - 1, 0.0
-    signals, errors = scratch[0], scratch[1]
-    labels = errors[:batch]  # The input layer has no errors, so its space is free.
+    labels = errors[0]  # The input layer has no errors, so its space is free.
     for first in range(0, len(order), batch):
         size = min(batch, len(order) - first)
-        _gather(rows, order[first : first + size], _matrix(signals, first * 0, units[0] + 1, size), labels)
+        _gather(rows, order, first, size, signals, labels)
         for layer in range(depth):
-            inputs, outputs, at = units[layer] + 1, units[layer + 1], lines[layer + 1] * size
-            weights = _matrix(state[0], starts[layer], outputs, inputs)
-            np.dot(
-                weights,
-                _matrix(signals, lines[layer] * size, inputs, size),
-                _matrix(signals, at, outputs, size),
+            below, above = (
+                signals[lines[layer] : lines[layer + 1]],
+                signals[lines[layer + 1] : lines[layer + 2] - 1],
             )
-            if layer + 1 < depth:
-                _rectify(
-                    signals[at : at + outputs * size],
-                    signals[at + outputs * size : at + (outputs + 1) * size],
-                )
-        last = lines[depth] * size
-        loss += _log_loss(signals[last : last + size], labels, errors[last : last + size])
+            _forward(weights[starts[layer] :], below, above, size, layer + 1 < depth)
+        errors[lines[depth], size:] = 0  # So the unused end of a line adds nothing to any gradient.
+        loss += _log_loss(signals[lines[depth], :size], labels, errors[lines[depth]])
         for layer in range(depth - 1, -1, -1):
-            inputs, outputs, at = units[layer] + 1, units[layer + 1], lines[layer] * size
-            error = _matrix(errors, lines[layer + 1] * size, outputs, size)
-            np.dot(
-                error, _matrix(signals, at, inputs, size).T, _matrix(state[1], starts[layer], outputs, inputs)
+            below, above = (
+                signals[lines[layer] : lines[layer + 1]],
+                errors[lines[layer + 1] : lines[layer + 2] - 1],
             )
+            _slopes(above, below, size, gradient[starts[layer] :])
             if layer:
-                weights = _matrix(state[0], starts[layer], outputs, inputs)
-                np.dot(weights.T, error, _matrix(errors, at, inputs, size))
-                _mute(errors[at : at + inputs * size], signals[at : at + inputs * size])
+                _backward(weights[starts[layer] :], above, below, errors[lines[layer] :], size)
         step += 1
         stride = rate * np.sqrt(1 - BETA2 ** float(step)) / (1 - BETA1 ** float(step))
         squares = _adam(
-            state[0], state[1], state[2], state[3], state[4], REAL(alpha), REAL(1 / size), REAL(stride)
+            weights, gradient, state[2], state[3], state[4], REAL(alpha), REAL(1 / size), REAL(stride)
         )
         loss += 0.5 * alpha * squares
     return loss
 
 
-@vector_kernel
-def _matrix(flat: Array, start: int, height: int, width: int) -> Array:
-    return flat[start : start + height * width].reshape(height, width)
-
-
-@vector_kernel
-def _gather(rows: Array, chosen: Array, inputs: Array, labels: Array) -> None:
-    last = rows.shape[1] - 1
-    for at in range(len(chosen)):  # Touching both ends of every row first overlaps the waits for memory.
-        labels[at], inputs[0, at] = rows[np.uint64(chosen[at]), last], rows[np.uint64(chosen[at]), 0]
-    for at in range(len(chosen)):
-        row = np.uint64(chosen[at])
-        for column in range(last):
+@kernel
+def _gather(rows: Array, order: Array, first: int, size: int, inputs: Array, labels: Array) -> None:
+    """Lays out one batch, while the next is on its way from memory."""
+    width = rows.shape[1]
+    for at in range(size):
+        coming = order[min(first + size + at, len(order) - 1)] * width
+        prefetch(rows, coming)
+        prefetch(rows, coming + width - 1)
+        row = np.uint64(order[first + at])
+        for column in range(width - 1):
             inputs[column, at] = rows[row, column]
-        inputs[last, at] = ONE
+        labels[at] = rows[row, width - 1]
 
 
-@vector_kernel
-def _rectify(signals: Array, ones: Array) -> None:
-    for at in range(len(signals)):
-        signals[at] = ZERO if signals[at] < ZERO else signals[at]
-    for at in range(len(ones)):
-        ones[at] = ONE
+@inline_kernel
+def _mix(weights: Array, first: int, step: int, lines: Array, start: int) -> Any:
+    """The weighted sum of the lines, for LONG rows from `start`."""
+    total = spread(ZERO, LONG)
+    for line in range(len(lines)):
+        weight = spread(weights[np.uint64(first + line * step)], LONG)
+        total = add_product(total, weight, load(lines, line * lines.shape[1] + start, LONG))
+    return total
 
 
-@vector_kernel
-def _mute(errors: Array, signals: Array) -> None:
-    for at in range(len(errors)):
-        errors[at] = errors[at] * REAL(signals[at] > ZERO)
+@kernel
+def _forward(weights: Array, inputs: Array, outputs: Array, size: int, rectify: bool) -> None:
+    for start in range(0, size, LONG):
+        for unit in range(len(outputs)):
+            total = _mix(weights, unit * len(inputs), np.int64(1), inputs, start)
+            store(
+                outputs, unit * outputs.shape[1] + start, where_positive(total, total) if rectify else total
+            )
+
+
+@kernel
+def _backward(weights: Array, above: Array, signals: Array, errors: Array, size: int) -> None:
+    for start in range(0, size, LONG):
+        for unit in range(len(signals) - 1):
+            at, total = unit * signals.shape[1] + start, _mix(weights, unit, len(signals), above, start)
+            store(errors, at, where_positive(load(signals, at, LONG), total))
+
+
+@kernel
+def _slopes(errors: Array, inputs: Array, size: int, gradient: Array) -> None:
+    """Each line of errors times each line of inputs, two by four at a time. At the edges, lines repeat."""
+    zeros, width, last = spread(ZERO, SHORT), inputs.shape[1], len(inputs) - 1
+    for first in range(0, len(inputs), 4):
+        four = (first, min(first + 1, last), min(first + 2, last), min(first + 3, last))
+        for upper in range(0, len(errors), 2):
+            lower = min(upper + 1, len(errors) - 1)
+            uppers = lowers = (zeros, zeros, zeros, zeros)
+            for start in range(0, size, SHORT):
+                uppers = _add_four(uppers, load(errors, upper * width + start, SHORT), inputs, four, start)
+                lowers = _add_four(lowers, load(errors, lower * width + start, SHORT), inputs, four, start)
+            _put_four(uppers, gradient, upper * len(inputs), four)
+            _put_four(lowers, gradient, lower * len(inputs), four)
+
+
+@inline_kernel
+def _add_four(sums: Any, error: Any, inputs: Array, four: Any, start: int) -> Any:
+    width = inputs.shape[1]
+    return (
+        add_product(sums[0], error, load(inputs, four[0] * width + start, SHORT)),
+        add_product(sums[1], error, load(inputs, four[1] * width + start, SHORT)),
+        add_product(sums[2], error, load(inputs, four[2] * width + start, SHORT)),
+        add_product(sums[3], error, load(inputs, four[3] * width + start, SHORT)),
+    )
+
+
+@inline_kernel
+def _put_four(sums: Any, gradient: Array, first: int, four: Any) -> None:
+    gradient[np.uint64(first + four[0])] = summed(sums[0])
+    gradient[np.uint64(first + four[1])] = summed(sums[1])
+    gradient[np.uint64(first + four[2])] = summed(sums[2])
+    gradient[np.uint64(first + four[3])] = summed(sums[3])
 
 
 @vector_kernel

@@ -16,5 +16,7 @@ def _compile(function: Callable[..., Any], **options: Any) -> Any:
 
 
 kernel = partial(_compile)
+# For a small step in a hot loop, called only from other kernels.
+inline_kernel = partial(_compile, forceinline=True, no_cpython_wrapper=True)
 # Free to reorder sums, which lets them use vector instructions. One machine always gives one answer.
 vector_kernel = partial(_compile, fastmath={"reassoc", "contract", "nsz"})

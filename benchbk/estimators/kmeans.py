@@ -11,6 +11,7 @@ from benchbk.estimators.compiled import kernel, vector_kernel
 
 MOST_ROUNDS = 300
 TOLERANCE = 1e-4
+ONE = np.uint64(1)
 
 
 class Clusters(NamedTuple):
@@ -91,85 +92,112 @@ def _locate(closest: Array, running: Array, marks: Array) -> Array:
 def _settle(X: Array, centres: Array) -> tuple[Array, Array]:
     """Lloyd's rounds. Hamerly's bounds on the nearest and second nearest centre spare most distances."""
     k, tolerance = len(centres), TOLERANCE * X.var(axis=0).mean()
-    members, bounds = np.full(len(X), -1), np.tile([np.inf, 0.0], (len(X), 1))
-    sums, counts, reach = np.zeros_like(centres), np.zeros(k), np.zeros(k)
-    shifts, drops, lanes = np.zeros(k), np.zeros(k), np.empty(k + WIDTH)
-    blocks = to_blocks(centres)
+    members, upper, lower = np.full(len(X), k, np.uint32), np.empty(len(X)), np.empty(len(X))
+    sums, counts = np.zeros((k + 1, X.shape[1])), np.zeros(k + 1)  # Rows start in a spare cluster.
+    blocks, doubtful = to_blocks(centres), np.arange(len(X), dtype=np.uint32)
+    lanes, shifts, drops, count = np.empty(len(blocks) * WIDTH), np.zeros(k), np.zeros(k), len(X)
     for finished in range(MOST_ROUNDS + 1):
-        moved = _assign(X, centres, blocks, shifts, drops, members, bounds, sums, counts, reach, lanes)
-        if not moved or finished == MOST_ROUNDS or (finished and shifts @ shifts <= tolerance):
-            break
-        before, centres = (
-            centres,
-            np.where(counts[:, None] > 0, sums / np.maximum(counts, 1)[:, None], centres),
+        moved = _assign(
+            X, doubtful[:count], blocks, members, upper, lower, sums, counts, lanes, lanes.view(np.uint64)
         )
-        shifts, blocks = np.linalg.norm(centres - before, axis=1), to_blocks(centres)
-        _worst_approach(centres, blocks, shifts, reach, drops, lanes)
-    return centres, members
+        if finished == MOST_ROUNDS or (finished and (not moved or shifts @ shifts <= tolerance)):
+            break
+        means = np.divide(sums[:k], counts[:k, None], out=centres.copy(), where=counts[:k, None] > 0)
+        centres, shifts, blocks = means, np.linalg.norm(means - centres, axis=1), to_blocks(means)
+        _worst_approach(centres, blocks, shifts, members, upper, lower, drops, lanes)
+        count = _loosen(X, centres, shifts, drops, members, upper, lower, doubtful)
+    return centres, members.astype(np.intp)
 
 
 @kernel
 def _worst_approach(
-    centres: Array, blocks: Array, shifts: Array, reach: Array, drops: Array, lanes: Array
-) -> None:
-    """For each cluster, the longest move among the other centres that are near enough to matter to it."""
-    for own in range(len(centres)):
-        for block in range(len(blocks)):
-            to_points(blocks, block, centres, own, lanes, block * WIDTH)
-        drop, matters = 0.0, (reach[own] + shifts[own]) ** 2
-        for other in range(len(centres)):
-            drop = max(drop, shifts[other] if (other != own) & (lanes[other] < matters) else 0.0)
-        drops[own], reach[own] = drop, 0.0
-
-
-@vector_kernel
-def _assign(
-    X: Array,
     centres: Array,
     blocks: Array,
     shifts: Array,
+    members: Array,
+    upper: Array,
+    lower: Array,
+    drops: Array,
+    lanes: Array,
+) -> None:
+    """For each cluster, the longest move among the other centres that are near enough to matter to it."""
+    for own in range(len(centres)):
+        drops[own] = 0.0
+    for row in range(len(members)):  # First, how far from its centre each cluster's bounds reach.
+        if upper[row] + lower[row] > drops[members[row]]:
+            drops[members[row]] = upper[row] + lower[row]
+    for own in range(len(centres)):
+        for block in range(len(blocks)):
+            to_points(blocks, block, centres, own, lanes, block * WIDTH)
+        drop, matters = 0.0, (drops[own] + shifts[own]) ** 2
+        for other in range(len(centres)):
+            drop = max(drop, shifts[other] if (other != own) & (lanes[other] < matters) else 0.0)
+        drops[own] = drop
+
+
+@vector_kernel
+def _loosen(
+    X: Array,
+    centres: Array,
+    shifts: Array,
     drops: Array,
     members: Array,
-    bounds: Array,
-    sums: Array,
-    counts: Array,
-    reach: Array,
-    lanes: Array,
+    upper: Array,
+    lower: Array,
+    doubtful: Array,
 ) -> int:
-    """Gives each row its nearest centre, keeps `sums` and `counts` in step, and says how many rows moved."""
-    moved = 0
+    """Widens the bounds by the centres' moves, and lists the rows whose nearest centre may have changed."""
+    suspects = count = np.uint64(0)
     for row in range(len(X)):
-        own = before = members[row]
-        upper, lower = bounds[row, 0] + shifts[own], bounds[row, 1] - drops[own]
-        if upper >= lower and own >= 0:
-            square = 0.0
-            for column in range(X.shape[1]):
-                square += (X[row, column] - centres[own, column]) ** 2
-            upper = np.sqrt(square)
-        if upper >= lower:
-            own, upper, lower = _two_nearest(blocks, X, row, lanes)
-        if own != before:
-            moved, members[row] = moved + 1, own
-            counts[own] += 1
-            counts[before] -= before >= 0
-            for column in range(X.shape[1]):
-                sums[own, column] += X[row, column]
-                sums[before, column] -= X[row, column] * (before >= 0)
-        bounds[row, 0], bounds[row, 1], reach[own] = upper, lower, max(reach[own], upper + lower)
-    return moved
+        upper[row] += shifts[members[row]]
+        lower[row] -= drops[members[row]]
+        doubtful[suspects] = row
+        suspects += np.uint64(upper[row] >= lower[row])
+    for at in range(suspects):
+        suspect, square = doubtful[at], 0.0
+        for column in range(X.shape[1]):
+            square += (X[suspect, column] - centres[members[suspect], column]) ** 2
+        upper[suspect], doubtful[count] = np.sqrt(square), suspect
+        count += np.uint64(upper[suspect] >= lower[suspect])
+    return count
 
 
 @kernel
-def _two_nearest(blocks: Array, X: Array, row: int, lanes: Array) -> tuple[int, float, float]:
-    first, second, start = np.inf, np.inf, 0
-    for block in range(len(blocks)):
-        least = to_points(blocks, block, X, row, lanes, block * WIDTH)
-        start = block * WIDTH if least < first else start
-        first, second = min(first, least), min(second, max(first, least))
-    nearest = start
-    for at in range(start + WIDTH - 1, start - 1, -1):
-        nearest = at if lanes[np.uint64(at)] == first else nearest
-    lanes[nearest] = np.inf
-    for at in range(np.uint64(start), np.uint64(start + WIDTH)):
-        second = lanes[at] if lanes[at] < second else second
-    return nearest, np.sqrt(first), np.sqrt(second)
+def _assign(
+    X: Array,
+    rows: Array,
+    blocks: Array,
+    members: Array,
+    upper: Array,
+    lower: Array,
+    sums: Array,
+    counts: Array,
+    lanes: Array,
+    bits: Array,
+) -> int:
+    """Gives the rows their nearest centre, keeps `sums` and `counts` in step, and says how many moved.
+
+    `bits` is `lanes` read as integers, which sort alike. With the centre's number in the lowest bits,
+    finding the nearest is a plain minimum, which vectorises.
+    """
+    moved, number = 0, ONE
+    while number < len(lanes):
+        number |= number << ONE
+    for row in rows:
+        for block in range(len(blocks)):
+            to_points(blocks, block, X, row, lanes, block * WIDTH)
+        first = gap = ~np.uint64(0)
+        for at in range(len(bits)):
+            first = min(first, bits[at] & ~number | np.uint64(at))
+        for at in range(len(bits)):  # The nearest itself wraps round to the largest gap.
+            gap = min(gap, (bits[at] & ~number | np.uint64(at)) - first - ONE)
+        own, before = first & number, members[row]
+        upper[row], lower[row] = np.sqrt(lanes[own]), np.sqrt(lanes[(first + gap + ONE) & number])
+        if own != before:
+            moved, members[row] = moved + 1, own
+            counts[own] += 1
+            counts[before] -= 1
+            for column in range(X.shape[1]):
+                sums[own, column] += X[row, column]
+                sums[before, column] -= X[row, column]
+    return moved

@@ -112,7 +112,7 @@ def _search(
             if gaps[top] >= reach:
                 continue
             if node < len(children):
-                least = to_boxes(lows, highs, node, queries, query, lanes, 0)
+                least = to_boxes(lows, highs, node, queries, query, lanes)
                 if least < reach:
                     top = _push(lanes, least, reach, children[node], gaps, nodes, top)
             elif to_points(leaves, node - len(children), queries, query, lanes, 0) < reach:

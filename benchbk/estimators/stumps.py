@@ -32,7 +32,9 @@ def presort(X: Array, labels: Array) -> Binned:
 
 def best_stump(columns: Binned, weights: Array) -> Stump:
     """The cut of least Gini impurity. Rows of zero weight take no part, so weights can pick a subset."""
-    feature, last_bin = _best_cut(columns.codes, columns.bins, weights, np.zeros(2 * columns.bins.max()))
+    best = np.array([0.0, 0.0, -1.0])
+    _best_cut(columns.codes, columns.bins, weights, np.zeros(2 * columns.bins.max()), best)
+    feature, last_bin = int(best[1]), int(best[2])
     values, codes = columns.values[feature], columns.codes[feature]
     threshold = _midpoint(values, codes, weights, last_bin) if last_bin >= 0 else np.inf
     return stump_at(columns, weights, feature, threshold)
@@ -54,28 +56,28 @@ def stump_scores(X: Array, features: Array, thresholds: Array, outputs: Array) -
 
 
 @kernel
-def _best_cut(codes: Array, bins: Array, weights: Array, histogram: Array) -> tuple[int, int]:
+def _best_cut(codes: Array, bins: Array, weights: Array, histogram: Array, best: Array) -> None:
+    """Leaves (gain, column, last bin on the left) in `best`. Stores keep the rare update a cheap branch."""
     total0 = total1 = 0.0
     for row in range(len(weights)):
         label = codes[0, row] & 1
         total0 += weights[row] * (1 - label)
         total1 += weights[row] * label
-    total, best, best_feature, best_bin = total0 + total1, 0.0, 0, -1
+    total = total0 + total1
     for feature in range(len(codes)):
         column = codes[feature]
         for row in range(len(weights)):
             histogram[column[row]] += weights[row]
         left0 = left1 = 0.0
-        for at in range(np.uint64(bins[feature])):
-            left0 += histogram[2 * at]
-            left1 += histogram[2 * at + 1]
-            histogram[2 * at] = histogram[2 * at + 1] = 0.0
+        for at in range(bins[feature]):
+            zeros, ones = np.uint64(2 * at), np.uint64(2 * at + 1)
+            left0, left1 = left0 + histogram[zeros], left1 + histogram[ones]
+            histogram[zeros] = histogram[ones] = 0.0
             # The fall in impurity is in proportion to contrast² / sizes; dividing can wait for a new best.
             contrast = left1 * total0 - left0 * total1
             sizes = (left0 + left1) * (total - left0 - left1)
-            if contrast * contrast > best * sizes and sizes > 1e-13 * total * total:
-                best, best_feature, best_bin = contrast * contrast / sizes, feature, np.int64(at)
-    return best_feature, best_bin
+            if contrast * contrast > best[0] * sizes and sizes > 1e-13 * total * total:
+                best[0], best[1], best[2] = contrast * contrast / sizes, feature, at
 
 
 @kernel

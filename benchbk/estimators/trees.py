@@ -14,6 +14,7 @@ from benchbk.estimators.binning import Binned, bin_columns, single_precision
 from benchbk.estimators.compiled import kernel
 
 MOST_BINS = 1024
+WALKERS = 256
 LEAF = -1
 ONE = np.uint64(1)
 
@@ -33,13 +34,19 @@ def grow_trees(
     columns, size = binned.codes.shape
     links, numbers = np.empty((2 * size, 2), np.int32), np.empty(2 * size)
     sample = (np.empty((2, size + 1), np.uint32), np.empty((2, size + 1)))
-    search = (np.zeros(2 * MOST_BINS), np.zeros(MOST_BINS // 64, np.uint64))
+    search = (np.zeros(2 * MOST_BINS), np.zeros(MOST_BINS // 64, np.uint64), np.zeros(5))
     pending = (np.empty((size + 1, 5), np.int64), np.empty((size + 1, 2)))
     grown = []
     for weights, seed in draws:
         lottery = (np.arange(columns), np.arange(columns), np.array([seed or 1]), max_features)
         weights = np.asarray(weights, np.float64)
-        count = _grow(*binned, weights, max_depth or size, lottery, sample, search, pending, links, numbers)
+        part = binned
+        if max_features >= columns and 4 * np.count_nonzero(weights) < size:
+            # Every node reads every column, so a sparse sample repays being packed into less cache.
+            rows = np.flatnonzero(weights > 0)
+            part = Binned(binned.values.take(rows, axis=1), binned.codes.take(rows, axis=1), binned.bins)
+            weights = weights[rows]
+        count = _grow(*part, weights, max_depth or size, lottery, sample, search, pending, links, numbers)
         grown.append((links[:count].copy(), numbers[:count].copy()))
     return {
         "links": np.concatenate([tree[0] for tree in grown]),
@@ -49,21 +56,33 @@ def grow_trees(
 
 
 def mean_leaf(trees: Trees, X: Array) -> Array:
-    """For each row, the mean over trees of the number in its leaf."""
-    totals = np.zeros(len(X))
-    add_leaves(trees["links"], trees["numbers"], trees["roots"], single_precision(X), totals)
-    return totals / len(trees["roots"])
+    """For each row, the mean over trees of the share of class 1 in its leaf."""
+    totals, walkers = np.zeros(len(X)), np.empty((2, WALKERS), np.uint32)
+    _add_leaves(trees["links"], trees["numbers"], trees["roots"], single_precision(X), walkers, totals)
+    return np.clip(totals / len(trees["roots"]), 0, 1)
 
 
 @kernel
-def add_leaves(links: Array, numbers: Array, roots: Array, X: Array, totals: Array) -> None:
+def _add_leaves(links: Array, numbers: Array, roots: Array, X: Array, walkers: Array, totals: Array) -> None:
+    """Many rows go down a tree level by level, so that no step waits for the one before it."""
+    rows, nodes = walkers[0], walkers[1]
     for root in roots:
-        for row in range(len(X)):
-            node = np.uint64(root)
-            while links[node, 0] != LEAF:
-                right = X[row, np.uint64(links[node, 0])] > numbers[node]
-                node = np.uint64(root + links[node, 1] + right)
-            totals[row] += numbers[node]
+        for first in range(0, len(X), WALKERS):
+            size = min(WALKERS, len(X) - first)
+            for at in range(size):
+                rows[at], nodes[at] = at, root
+            walking = np.uint64(size if links[root, 0] != LEAF else 0)
+            while walking:
+                still = np.uint64(0)
+                for turn in range(walking):
+                    at = rows[turn]
+                    node = nodes[at]
+                    right = X[np.uint64(first + at), np.uint32(links[node, 0])] > numbers[node]
+                    nodes[at], rows[still] = root + links[node, 1] + right, at
+                    still += np.uint64(links[nodes[at], 0] != LEAF)
+                walking = still
+            for at in range(size):
+                totals[first + at] += numbers[nodes[at]]
 
 
 @kernel
@@ -142,9 +161,11 @@ def _best_column(
     """Draws columns without replacement, `wanted` of them or until one varies.
 
     `deck` starts with the `inherited` columns known to be constant here; those found so now follow them.
+    A cut is (merit, last bin on the left, first on the right, the weight of each class on the left).
     """
     deck, constants, state, wanted = lottery
-    best_column, best = LEAF, (-np.inf, 0, 0, 0.0, 0.0)
+    histogram, occupied, cut = search
+    best_column, best, bar = LEAF, (-np.inf, 0, 0, 0.0, 0.0), -1.0
     undrawn, fixed, redrawn, draws = len(deck), inherited, 0, 0
     while undrawn > fixed and (draws < wanted or best_column == LEAF):
         draws += 1
@@ -155,15 +176,19 @@ def _best_column(
             continue
         at += fixed - inherited
         column = deck[at]
-        cut = _best_cut(codes, column, bins[column], rows, masses, total0, total1, search[0], search[1])
-        if cut[0] == -np.inf:
+        _fill(codes, column, bins[column], rows, masses, histogram, occupied)
+        cut[0] = bar
+        if _scan(bins[column], total0, total1, histogram, occupied, cut) < 2:
             deck[at], deck[fixed], constants[fixed] = deck[fixed], column, column
             fixed += 1
             continue
         undrawn -= 1
         deck[at], deck[undrawn] = deck[undrawn], column
-        if cut[0] > best[0]:
-            best_column, best = column, cut
+        if cut[0] > bar:
+            merit = -_impurity(total0 - cut[3], total1 - cut[4]) - _impurity(cut[3], cut[4])
+            if merit > best[0]:
+                best_column, best = column, (merit, int(cut[1]), int(cut[2]), cut[3], cut[4])
+                bar = cut[0] * (1 - 1e-9) - 1e-300  # Just under, so that near ties reach the test above.
     for at in range(inherited):
         deck[at] = constants[at]
     return best_column, best, fixed
@@ -181,43 +206,40 @@ def _random(state: Array) -> int:
 
 
 @kernel
-def _best_cut(
-    codes: Array,
-    column: int,
-    bins: int,
-    rows: Array,
-    masses: Array,
-    total0: float,
-    total1: float,
-    histogram: Array,
-    occupied: Array,
-) -> tuple[float, int, int, float, float]:
-    """(Merit, last bin on the left, first on the right, weights on the left). Leaves the histogram empty."""
-    words = (bins + 63) >> 6
-    if len(rows) > 2 * bins:
+def _fill(
+    codes: Array, column: int, bins: int, rows: Array, masses: Array, histogram: Array, occupied: Array
+) -> None:
+    """Adds the rows to the histogram, and sets a bit in `occupied` for each bin that they fall in."""
+    if len(rows) > bins:
         for at in range(len(rows)):
             histogram[codes[column, rows[at]]] += masses[at]
-        for slot in range(bins):
-            used = histogram[2 * slot] + histogram[2 * slot + 1] > 0
-            occupied[slot >> 6] |= np.uint64(used) << np.uint64(slot & 63)
-    else:  # A small node fills few bins, so mark them as they fill.
+        for word in range((bins + 63) >> 6):
+            bits = np.uint64(0)
+            for bit in range(min(64, bins - 64 * word)):
+                code = np.uint64(128 * word + 2 * bit)
+                bits |= np.uint64(histogram[code] + histogram[code + ONE] > 0) << np.uint64(bit)
+            occupied[word] = bits
+    else:
         for at in range(len(rows)):
             code = np.uint64(codes[column, rows[at]])
             histogram[code] += masses[at]
             occupied[code >> np.uint64(7)] |= ONE << (code >> ONE & np.uint64(63))
-    total, left0, left1, previous = total0 + total1, 0.0, 0.0, 0
-    gain, spread, low, high, best0, best1 = -1.0, 1.0, 0, 0, 0.0, 0.0
-    for word in range(words):
+
+
+@kernel
+def _scan(bins: int, total0: float, total1: float, histogram: Array, occupied: Array, cut: Array) -> int:
+    """Empties the histogram, and counts its bins. A cut that beats the gain in `cut` takes its place there."""
+    total, left0, left1, previous, count = total0 + total1, 0.0, 0.0, 0, 0
+    for word in range((bins + 63) >> 6):
         bits, occupied[word] = occupied[word], 0
         while bits:
             slot = 64 * word + np.int64(trailing_zeros(bits))
             bits &= bits - ONE
             # The fall in impurity is in proportion to contrast² / sizes. Before the first bin both are 0.
             contrast, sizes = left1 * total0 - left0 * total1, (left0 + left1) * (total - left0 - left1)
-            if contrast * contrast * spread > gain * sizes:
-                gain, spread, low, high, best0, best1 = (
-                    contrast * contrast,
-                    sizes,
+            if contrast * contrast > cut[0] * sizes and sizes > 0:
+                cut[0], cut[1], cut[2], cut[3], cut[4] = (
+                    contrast * contrast / sizes,
                     previous,
                     slot,
                     left0,
@@ -226,8 +248,8 @@ def _best_cut(
             code = np.uint64(2 * slot)
             left0, left1, previous = left0 + histogram[code], left1 + histogram[code + ONE], slot
             histogram[code] = histogram[code + ONE] = 0.0
-    merit = -_impurity(total0 - best0, total1 - best1) - _impurity(best0, best1) if gain >= 0 else -np.inf
-    return merit, low, high, best0, best1
+            count += 1
+    return count
 
 
 @kernel
