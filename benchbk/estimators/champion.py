@@ -22,6 +22,8 @@ BOOSTING_VALUES = 24_000_000
 """Rows times columns. The booster's rows are thinned to this many values, and the others' to a sixth."""
 OTHER_VALUES = BOOSTING_VALUES // 6
 FEWEST_ROWS = 1000
+NARROWEST = 150
+"""Narrower data counts as this wide, as time and the kernel's memory grow with the rows alone."""
 LANDMARKS = 800
 RAMPS = 5
 FOREST_DOUBT = 0.003
@@ -59,7 +61,7 @@ class Champion(LogOddsScorer):
         self.percentiles_ = Percentiles().fit(X)
         X = self.percentiles_.transform(X)
         few = _affordable(y, OTHER_VALUES, X.shape[1], rng)
-        self.members_ = {"boosting": _booster(y, seed).fit(X, y)} | {
+        self.members_ = {"boosting": _booster(y, X.shape[1], seed).fit(X, y)} | {
             name: model.fit(X[few], y[few]) for name, model in _others(X[few], seed).items()
         }
         # Thinning changes the share of bankrupt firms; this restores it.
@@ -69,21 +71,22 @@ class Champion(LogOddsScorer):
 
     def _scores(self, X: NDArray) -> NDArray:
         X = self.percentiles_.transform(self.ratios_.transform(X))
-        return self.offset_ + sum(SHARES[name] * _log_odds(model, X) for name, model in self.members_.items())
+        parts = [SHARES[name] * _log_odds(model, X) for name, model in self.members_.items()]
+        return self.offset_ + np.sum(parts, axis=0)
 
 
 def _affordable(y: NDArray, values: int, columns: int, rng: np.random.Generator) -> NDArray:
-    return thinned(y, max(FEWEST_ROWS, values // max(columns, 150)), rng)
+    return thinned(y, max(FEWEST_ROWS, values // max(columns, NARROWEST)), rng)
 
 
-def _booster(y: NDArray, seed: int) -> HistGradientBoostingClassifier:
+def _booster(y: NDArray, columns: int, seed: int) -> HistGradientBoostingClassifier:
     # More failures bear a closer fit, which longer steps reach in the same time.
     rate = float(np.clip(0.025 * np.sqrt(y.sum() / 500), 0.025, 0.1))
     return HistGradientBoostingClassifier(
         max_iter=400,
         learning_rate=rate,
         max_leaf_nodes=16,
-        max_features=0.06,
+        max_features=float(np.clip(4 / columns, 0.06, 1)),
         max_bins=63,
         min_samples_leaf=int(np.clip(len(y) // 20, 1, 20)),
         l2_regularization=20,
