@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchbk.data import names
-from benchbk.data.delimited import encoding_of, open_text, plain_csv, read_cells
+from benchbk.data.delimited import plain_csv, read_cells
 from benchbk.data.limits import check_shape
 from benchbk.data.raw import Request, Table
+from benchbk.data.text import encoding_of, open_text
 from benchbk.errors import InputError
 
 QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
@@ -57,7 +58,7 @@ def _row(number: int, line: str, zeros: list[str]) -> list[str]:
         cells = _fields(line)
     if len(cells) != len(zeros):
         raise InputError(f"line {number} has {len(cells)} values for {len(zeros)} attributes")
-    return ["" if cell == "<null>" else cell for cell in cells] if "<null>" in line else cells
+    return ["" if cell.strip() == "<null>" else cell for cell in cells] if "<null>" in line else cells
 
 
 def _fields(line: str) -> list[str]:

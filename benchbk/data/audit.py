@@ -19,11 +19,11 @@ ALIKE = 0.45
 NEIGHBOURS = 5000
 
 
-def audit(dataset: Dataset, kept: tuple[str, ...], dates: Mapping[str, pd.Series]) -> list[Finding]:
-    """`dates` are the dropped dates: one that gives the label away casts doubt on the whole export."""
+def audit(dataset: Dataset, kept: tuple[str, ...], suspects: Mapping[str, pd.Series]) -> list[Finding]:
+    """`suspects` are no features, but one that gives the label away casts doubt on the whole export."""
     sample = Sample.of(dataset.labels, dataset.firms)
     return [
-        *_single_columns(dict(dataset.features.items()) | dict(dates), dataset, sample, kept),
+        *_single_columns(dict(suspects) | dict(dataset.features.items()), dataset, sample, kept),
         *_period(dataset, sample),
         *_habits(dataset, sample),
         *_neighbours(dataset),
@@ -62,7 +62,7 @@ def _single_columns(
         alone = f"{name!r} alone gives an out-of-fold AUC of {auc:.3f}"
         sure = sample.beyond_luck(auc, len(columns))
         if auc >= GIVES_AWAY and (sure or _mirrors(column, dataset.labels)):
-            remedy = f"Leave it out with --drop {name!r}, or pass --keep {name!r} if it is known before the outcome."
+            remedy = f"Pass --drop {name!r}, or --keep {name!r} if it is known before the outcome."
             severity: Severity = "scores" if name in kept else "stop"
             yield Finding("label-leak", severity, f"{alone}: it gives the label away.", remedy, (name,), auc)
         elif name not in dataset.features:
@@ -94,7 +94,7 @@ def _period(dataset: Dataset, sample: Sample) -> Iterator[Finding]:
         return
     auc = column_auc(pd.Series(dataset.periods, dtype=float), sample)
     if auc >= PERIOD_PREDICTS and sample.beyond_luck(auc):
-        message = f"The period alone gives an AUC of {auc:.3f}, so any feature that drifts over time looks predictive."
+        message = f"The period alone gives an AUC of {auc:.3f}, so drift over time looks like skill."
         remedy = "Read the AUC within periods, or run with --out-of-time."
         columns = tuple(name for name, role in dataset.roles.items() if role == "period")
         yield Finding("period-predicts-label", "scores", message, remedy, columns, auc)
@@ -123,7 +123,7 @@ def _neighbours(dataset: Dataset) -> Iterator[Finding]:
     axes = axes[:, lengths > 0.01 * lengths[0]]
     likeness = 1 - len(axes) * (np.diff(axes, axis=0)[apart] ** 2).mean(axis=0) / 2
     if len(likeness) >= 3 and np.median(likeness) >= ALIKE:
-        message = "Neighbouring rows are much alike, as one firm's years are, but no column says which firm is which."
+        message = "Neighbouring rows are as alike as one firm's years, but no column names the firm."
         yield Finding("likely-panel", "scores", message, "Add a firm id and pass it with --id.")
 
 

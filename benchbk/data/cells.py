@@ -16,30 +16,10 @@ from benchbk.data.numerals import GLANCE, Numerals, Text, any_match, plain_numer
 from benchbk.data.raw import Request, Table
 from benchbk.errors import InputError
 
-_EXCEL_ERRORS = "#n/a #na #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #nv #wert! #¡div/0! #n/d"
 MISSING = (
-    "",
-    *[
-        r"na",
-        r"n/a",
-        r"n.a.",
-        r"n.a",
-        r"nan",
-        r"nat",
-        r"null",
-        r"<na>",
-        r"\n",
-        r"?",
-        r".",
-        r"..",
-        r"...",
-        r"-",
-        r"--",
-        r"---",
-        r"–",
-        r"—",
-    ],
-    *_EXCEL_ERRORS.split(),
+    *("", "na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "<na>", r"\n", "?", ".", "..", "..."),
+    *("-", "--", "---", "–", "—", "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!"),
+    *("#null!", "#spill!", "#calc!", "#nv", "#wert!", "#¡div/0!", "#n/d"),
 )
 MISSING_NUMBER = ("none", "nil", "missing", "nd", "n.d.", "n/d", "n.s.", "nm", "n.m.", "n/m")
 """In a column of text these may be real categories."""
@@ -235,7 +215,7 @@ def _mark(name: str, numerals: Numerals, given: str | None, in_table: set[str]) 
     if len(marks) == 1:
         return next(iter(marks))
     raise InputError(
-        f"it is unclear whether {numerals.doubtful!r} in column {name!r} has a decimal mark or a thousands mark; "
+        f"it is unclear whether {numerals.doubtful!r} in column {name!r} has decimals or thousands; "
         "name the decimal mark with --decimal . or --decimal ,"
     )
 

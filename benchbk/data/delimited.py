@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,35 +16,13 @@ from benchbk.data import layout
 from benchbk.data.layout import Row
 from benchbk.data.limits import check_shape
 from benchbk.data.raw import Request, Table
+from benchbk.data.text import encoding_findings, encoding_of, open_text
 from benchbk.errors import InputError
 
 SEPARATORS = "\t;|,"
 """On a tie the comma loses, as it may be the decimal mark."""
-SAMPLE_BYTES = 2**20
 BLOCK_BYTES = 2**23
 UNCLOSED = "a quotation mark is never closed, and swallows the rows after it"
-
-
-def encoding_of(path: Path, given: str | None) -> str:
-    if given:
-        return given
-    with path.open("rb") as file:
-        sample = file.read(SAMPLE_BYTES)
-    # Cut after punctuation or a line end, which no encoding uses inside a character.
-    while len(sample) > SAMPLE_BYTES / 2 and path.stat().st_size > SAMPLE_BYTES and sample[-1] >= ord("0"):
-        sample = sample[:-2]
-    best = charset_normalizer.from_bytes(sample).best()
-    if best is None:
-        raise InputError("it is not text in a known encoding; if it is text, name its --encoding")
-    return "utf_8" if best.encoding == "ascii" else best.encoding
-
-
-def open_text(path: Path, encoding: str) -> io.TextIOWrapper:
-    """Every kind of line end reads as a newline, and a byte-order mark is skipped."""
-    file = path.open(encoding=encoding)
-    if file.read(1) != "\ufeff":
-        file.seek(0)
-    return file
 
 
 def read_delimited(path: Path, request: Request) -> Table:
@@ -68,7 +45,9 @@ def read_delimited(path: Path, request: Request) -> Table:
         columns, notes = read_cells(source, width)
     else:
         columns, notes = read_cells(path, width, separator, encoding, skip)
-    return layout.assemble(named, columns, rows[: start - bool(header)], notes)
+    table = layout.assemble(named, columns, rows[: start - bool(header)], notes)
+    table.findings += encoding_findings(encoding, request.options.encoding)
+    return table
 
 
 def plain_csv(rows: Iterable[Row]) -> pa.Buffer:
@@ -171,7 +150,7 @@ def _separator(lines: list[str]) -> str:
         except csv.Error:  # Under the wrong separator, a long line is one field, and too large.
             agreeing[separator] = 0
     best = max(SEPARATORS, key=agreeing.__getitem__)
-    return " " if agreeing[best] < agreeing[" "] / 4 else best
+    return " " if agreeing[best] < agreeing[" "] / 2 else best
 
 
 def _fitted(header: Row, body: list[Row], width: int) -> Row:

@@ -56,7 +56,7 @@ def _rarer_side(flag: Flags) -> int:
 
 
 def _fit(design: NDArray, rows: NDArray, failed: NDArray) -> NDArray:
-    """Ridge logistic regression by Newton's method; scikit-learn takes longer to import than the audit to run."""
+    """Ridge logistic regression by Newton's method, on counts of rows and of failures."""
     weights = np.zeros(design.shape[1])
     ridge = PENALTY * np.eye(len(weights))
     for _ in range(NEWTON_STEPS):

@@ -19,6 +19,8 @@ ALWAYS_SAID = (
     "unlabelled-rows",
     "words-in-numbers",
     "no-header",
+    "encoding-guessed",
+    "unread-numbers",
     "sheet-chosen",
     "partners",
 )
@@ -28,8 +30,9 @@ ALWAYS_SAID = (
 def understood(dataset: Dataset) -> list[str]:
     """The rows, the bankrupt count, the role of each column, and any rows or cells left out."""
     rows, firms, labels = len(dataset.labels), len(np.unique(dataset.firms)), dataset.labels
-    head = f"{dataset.name}{' (simulated)' * dataset.simulated}: {rows:,} rows, {labels.sum():,} bankrupt ({labels.mean():.1%})"
-    lines = [head + f", in {firms:,} groups that each stay in one fold" * (firms < rows)]
+    name, bankrupt = dataset.name + " (simulated)" * dataset.simulated, int(labels.sum())
+    grouped = f", in {firms:,} groups that each stay in one fold" * (firms < rows)
+    lines = [f"{name}: {rows:,} rows, {bankrupt:,} bankrupt ({bankrupt / rows:.1%}){grouped}"]
     by_role: dict[str, list[str]] = {}
     for name, role in dataset.roles.items():
         by_role.setdefault(role, []).append(name)

@@ -20,7 +20,8 @@ MOST_TITLE_ROWS = 50
 MOST_FOOTER_ROWS = 30
 NUMBER = re.compile(r"[-+−($€£\s]*\d[\d.,\s']*(?:[eE][-+]?\d+)?[-)%€\s]*|-?[.,]\d+")
 TOTAL = re.compile(
-    r"(?:(?:grand |sub-? ?)?totale?s?|sum|summe|suma|gesamt|razem|average|mean|median|합계|총계|평균|合计|合計|итого)"
+    r"(?:(?:grand |sub-? ?)?totale?s?|sum|summe|suma|gesamt|razem|average|mean|median"
+    r"|합계|총계|평균|合计|合計|итого)"
     r"(?: general)?:?",
     re.IGNORECASE,
 )
@@ -32,7 +33,7 @@ def find_header(rows: Sequence[Row], request: Request) -> tuple[int, Row | None]
     widths = [len(filled(row)) for row in rows]
     if not any(widths):
         raise InputError("it is empty")
-    usual = median(width for width in widths[len(rows) // 2 :] + [max(widths)] if width)
+    usual = median(width for width in [*widths[len(rows) // 2 :], max(widths)] if width)
     wide = [at for at, width in enumerate(widths) if width >= 0.7 * usual]
     for at in wide[:MOST_TITLE_ROWS]:
         if request.marked(rows[at]) and not _is_data(rows[at], rows[at + 1 :], share=0.9):

@@ -70,7 +70,7 @@ def load(
         source_rows=None if labels.known.all() else np.flatnonzero(labels.known),
     )
     dataset = _with_ids(dataset, roles, transactions)
-    findings = [*audit(dataset, given.keep, _dropped_dates(roles)), *dataset.findings]
+    findings = [*audit(dataset, given.keep, roles.suspects), *dataset.findings]
     return replace(
         dataset, findings=tuple(sorted(findings, key=lambda found: SEVERITIES.index(found.severity)))
     )
@@ -123,11 +123,11 @@ def load_for_scoring(
 def _checked(options: dict[str, Any]) -> DataOptions:
     if wrong := [option for option in options if option not in DataOptions.model_fields]:
         raise unknown("option", wrong[0], DataOptions.model_fields)
-    positive = options.get("positive")
+    plain = {
+        name: value.item() if isinstance(value, np.generic) else value for name, value in options.items()
+    }
     try:
-        return DataOptions(
-            **options | {"positive": positive.item() if isinstance(positive, np.generic) else positive}
-        )
+        return DataOptions.model_validate(plain)
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"option {first['loc'][0]}: {first['msg'].lower()}") from error
@@ -159,14 +159,6 @@ def _items(given: Mapping[str, str], features: pd.DataFrame) -> dict[str, str]:
         if items[item] not in numbers:
             raise InputError(f"the statement item {item} needs numbers, and {items[item]!r} holds categories")
     return items
-
-
-def _dropped_dates(roles: Roles) -> dict[str, pd.Series]:
-    return {
-        name: pd.Series(calendar.fractional())
-        for name, calendar in roles.calendars.items()
-        if roles.of[name].startswith("dropped")
-    }
 
 
 def _with_ids(dataset: Dataset, roles: Roles, transactions: TableSource | None) -> Dataset:

@@ -68,8 +68,9 @@ def says(meaning: re.Pattern[str], name: str) -> bool:
 
 
 _FIRM = (
-    "firm|company|co|comp|corp|corporation|entity|enterprise|business|borrower|obligor|debtor|customer|client"
-    "|counterparty|issuer|stock|ticker|org|organi[sz]ation|empresa|firma|unternehmen|entreprise|societe|azienda"
+    "firm|company|co|comp|corp|corporation|entity|enterprise|business|borrower|obligor|debtor"
+    "|customer|client|counterparty|issuer|stock|ticker|org|organi[sz]ation"
+    "|empresa|firma|unternehmen|entreprise|societe|azienda"
     "|회사|기업|업체|종목|거래소|사업자|사업자등록|법인|公司|企业|企業|会社|证券|股票"
 )
 _MARK = "id|identifier|code|cod|codigo|key|name|nm|nombre|nom|symbol|코드|번호|명|代码|名称|简称|コード|名"

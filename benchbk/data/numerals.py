@@ -12,7 +12,10 @@ Text = pa.Array | pa.ChunkedArray
 Floats = NDArray[np.float64]
 
 GLANCE = 1000
-CURRENCY = r"(?:(?:US|R|A|C|NT|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|KRW|INR|PLN|SEK|NOK|DKK|Rs\.?|kr\.?|zł|Kč|원|円|元)"
+CURRENCY = (
+    r"(?:(?:US|R|A|C|NT|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|KRW|INR|PLN|SEK|NOK|DKK"
+    r"|Rs\.?|kr\.?|zł|Kč|원|円|元)"
+)
 REWRITES = (
     ("[−–‒]", "-"),
     (rf"^'|\s*{CURRENCY}\s*", ""),

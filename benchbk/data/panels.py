@@ -6,6 +6,7 @@ which chance cannot arrange. The search adds the columns that make that shortfal
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -51,6 +52,10 @@ class _Clashes:
         return (self.expected - self.seen) / np.sqrt(self.expected) if self.expected else 0.0
 
     @property
+    def convincing(self) -> bool:
+        return self.surprise >= SURE and self.share <= ACCEPTED
+
+    @property
     def merit(self) -> float:
         """The shortfall counts twice more, so that a column that cuts firms apart loses."""
         return self.surprise**2 * (self.expected - self.seen)
@@ -74,19 +79,23 @@ def _by_periods(
     columns: Mapping[str, pd.Series], repeating: dict[str, np.ndarray], periods: Codes
 ) -> Panel | None:
     varied = sorted(repeating, key=lambda name: -repeating[name].max())[:MOST_CANDIDATES]
-    keys = {(name, "same"): repeating[name] for name in varied}
-    for name in filter(lambda name: _may_be_age(columns[name]), varied):
-        keys[name, "age"] = numbered(periods - columns[name]).astype(np.int32)
-    steps = numbered(periods)
-    chosen = _search(keys, steps)
-    firms = np.zeros(len(steps), np.int64)
-    for key in chosen:
-        firms = refine(firms, keys[key])
-    clashes, sizes = _clashes(firms, steps, _chance(steps)), np.bincount(firms)
-    real = clashes.surprise >= SURE and clashes.share <= ACCEPTED
-    if real and (sizes > 1).sum() >= FEWEST_FIRMS and (sizes[firms] > 1).mean() >= 0.4:
-        return Panel(firms, tuple(dict.fromkeys(name for name, _ in chosen)))
-    return None
+    traits = {(name, "same"): repeating[name] for name in varied}
+    ages = {
+        (name, "age"): numbered(periods - columns[name]).astype(np.int32)
+        for name in varied
+        if _may_be_age(columns[name])
+    }
+    steps, panel = numbered(periods), None
+    # Traits alone go first: read as an age, a true id would avoid clashes just as well.
+    for keys in (traits, traits | ages) if ages else (traits,):
+        chosen = _search(keys, steps)
+        firms = reduce(refine, map(keys.__getitem__, chosen), np.zeros(len(steps), np.int64))
+        clashes, sizes = _clashes(firms, steps, _chance(steps)), np.bincount(firms)
+        if clashes.convincing and (sizes > 1).sum() >= FEWEST_FIRMS and (sizes[firms] > 1).mean() >= 0.4:
+            panel = Panel(firms, tuple(dict.fromkeys(name for name, _ in chosen)))
+            if clashes.share <= GOOD_ENOUGH:
+                break
+    return panel
 
 
 def _search(keys: dict[tuple[str, str], np.ndarray], steps: Codes) -> list[tuple[str, str]]:
@@ -101,7 +110,7 @@ def _search(keys: dict[tuple[str, str], np.ndarray], steps: Codes) -> list[tuple
         }
         best = max(tried, key=lambda key: tried[key].merit)
         now = _clashes(groups, steps[rows], chance)
-        if now.share <= ACCEPTED and now.surprise >= SURE and tried[best].merit <= now.merit:
+        if now.convincing and tried[best].merit <= now.merit:
             break
         chosen.append(best)
         if tried[best].share <= GOOD_ENOUGH:

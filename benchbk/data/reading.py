@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -24,7 +24,7 @@ from benchbk.data.raw import Request, Table
 from benchbk.data.workbooks import read_workbook
 from benchbk.errors import InputError
 
-TableSource = str | Path | pd.DataFrame
+TableSource: TypeAlias = str | Path | pd.DataFrame
 
 PACKED: dict[str, Callable[[Path], Any]] = {
     ".gz": gzip.open,

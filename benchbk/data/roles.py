@@ -11,7 +11,7 @@ from benchbk.data import names
 from benchbk.data.cells import as_numbers, as_text, whole
 from benchbk.data.dataset import Finding
 from benchbk.data.groups import Codes, connect
-from benchbk.data.identity import Identity, firm_numbers, id_text, identity_of, is_assigned
+from benchbk.data.identity import MANY_VALUES, Identity, firm_numbers, id_text, identity_of, is_assigned
 from benchbk.data.options import DataOptions
 from benchbk.data.panels import find_panel
 from benchbk.data.periods import Calendar, read_calendar, to_periods
@@ -37,6 +37,8 @@ class Roles:
     groupings: list[Codes] = field(default_factory=list)
     periods: Codes | None = None
     calendars: dict[str, Calendar] = field(default_factory=dict)
+    suspects: dict[str, pd.Series] = field(default_factory=dict)
+    """Dates and free text, as numbers. They are no features, but one may still give the label away."""
     findings: list[Finding] = field(default_factory=list)
 
     def open_columns(self) -> dict[str, pd.Series]:
@@ -94,7 +96,8 @@ def find_hidden_firms(roles: Roles, labels: Codes) -> None:
         return
     roles.groupings.append(panel.firms)
     first = panel.columns[0]
-    if len(panel.columns) == 1 and first in columns and is_assigned(first, columns[first]):
+    alone = first in columns and np.array_equal(panel.firms, firm_numbers(columns[first]))
+    if alone and is_assigned(first, columns[first]):
         roles.set_aside(first, "id")
         roles.ids.insert(len(roles.options.id) > 0, id_text([columns[first]]))
     message = (
@@ -139,12 +142,20 @@ def _find_ids(roles: Roles) -> None:
     for name, column in roles.open_columns().items():
         if name in options.id:
             roles.set_aside(name, "id")
-        elif name not in (*roles.calendars, options.time, *options.categories):
-            if (identity := identity_of(name, column)) is not None:
-                found[name] = identity
+        elif name in (*roles.calendars, options.time, *options.categories):
+            continue
+        elif _are_unread_numbers(column):
+            roles.set_aside(name, "dropped: unreadable numbers")
+            message = f"{name!r} holds numbers with a unit or sign that is not known."
+            remedy = "Remove it from the cells, or check --encoding."
+            roles.findings.append(Finding("unread-numbers", "scores", message, remedy, (name,)))
+        elif (identity := identity_of(name, column)) is not None:
+            found[name] = identity
     for name in sorted(found, key=found.__getitem__):
         roles.set_aside(name, "dropped: row number" if found[name] == Identity.ROW else "id")
         roles.ids.append(id_text([roles.columns[name]]))
+        if found[name] == Identity.OTHER and roles.columns[name].hasnans:
+            roles.suspects[name] = roles.columns[name].notna().astype(float)
         # The user's id settles who is who, unless it merely numbers the rows.
         settled = options.id and roles.groupings[0].max() + 1 < len(roles.groupings[0])
         if (
@@ -155,11 +166,21 @@ def _find_ids(roles: Roles) -> None:
             roles.groupings.append(firm_numbers(roles.ids[-1], guessed=True))
 
 
+def _are_unread_numbers(column: pd.Series) -> bool:
+    """Such as "1.5 bn": they are as varied as ids, but nobody's id has decimals."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        return False
+    cells = column.dropna().iloc[:1000].drop_duplicates()
+    decorated = cells.str.fullmatch(r"\D{0,6}\d[\d,. ]*[.,]\d+\D{0,6}") & cells.str.contains(r"[^\d,. ]")
+    return len(cells) > MANY_VALUES and bool(decorated.mean() > 0.5)
+
+
 def _find_period(roles: Roles) -> None:
     name = roles.options.time or _evident_period(roles)
-    for other in roles.calendars:
-        if not names.says(names.ORIGIN, other):
+    for other, dates in roles.calendars.items():
+        if other != name and not names.says(names.ORIGIN, other):
             roles.set_aside(other, "dropped: a year or date")
+            roles.suspects[other] = pd.Series(dates.fractional())
     if name is None:
         return
     column, calendar = roles.columns[name], roles.calendars.get(name)

@@ -13,7 +13,7 @@ Mask = NDArray[np.bool_]
 BANKRUPT_TO_TRAIN = 20
 BANKRUPT_TO_FIT_INNER = 10
 BANKRUPT_TO_VALIDATE = 5
-LASTING_FROM = 0.4
+LASTING_FROM, CONSTANT_FROM = 0.4, 0.9
 
 
 def firms_by_class(labels: Codes, firms: Codes) -> tuple[int, int]:
@@ -56,16 +56,23 @@ def _deal(share: NDArray, folds: int, repeats: int, seed: int) -> Iterator[NDArr
         yield from (order[fold::folds] for fold in range(folds))
 
 
-def label_lasts(labels: Codes, firms: Codes, periods: Codes) -> bool:
-    """Whether a firm's label repeats from one period to the next, so that knowing the firm tells it."""
+def label_lasts(labels: Codes, firms: Codes, periods: Codes, gap: int) -> bool:
+    """Whether a firm's label repeats over time, so that recognising the firm tells it.
+
+    A label such as "fails within two years" repeats too, but a long enough gap gets past it.
+    """
     order = np.lexsort((periods, firms))
-    labels, firms, periods = labels[order], firms[order], periods[order]
-    follows = (firms[1:] == firms[:-1]) & (periods[1:] > periods[:-1])
-    earlier, later = labels[:-1][follows], labels[1:][follows]
-    if not later.any():
-        return bool(follows.any()) and not earlier.any()
-    chance = labels.mean()
-    return bool(earlier[later == 1].mean() - chance >= LASTING_FROM * (1 - chance))
+    in_order = labels[order], firms[order], periods[order]
+    return _carried_over(*in_order, 1) >= CONSTANT_FROM or _carried_over(*in_order, gap + 1) >= LASTING_FROM
+
+
+def _carried_over(labels: Codes, firms: Codes, periods: Codes, lag: int) -> float:
+    """How often a bankrupt row's firm was already so `lag` rows earlier: 0 is chance, 1 is always."""
+    follows = (firms[lag:] == firms[:-lag]) & (periods[lag:] > periods[:-lag])
+    earlier, later = labels[:-lag][follows], labels[lag:][follows]
+    if not later.any() or labels.all():
+        return float(follows.any() and not earlier.any())
+    return float((earlier[later == 1].mean() - labels.mean()) / (1 - labels.mean()))
 
 
 class Timeline:
@@ -76,7 +83,7 @@ class Timeline:
     ) -> None:
         self.labels, self.firms, self.gap = labels, numbered(firms), gap
         self.periods, self.step = np.unique(periods, return_inverse=True)
-        self.lasting = label_lasts(labels, self.firms, periods)
+        self.lasting = label_lasts(labels, self.firms, periods, gap)
         # Rows that share this number with a test row leave the training rows.
         self.kin = self.firms if self.lasting else copies
 
@@ -108,7 +115,7 @@ class Timeline:
         """Why there is no forward split."""
         if len(self.periods) < self.gap + 2:
             return f"it has {len(self.periods)} period(s), and --gap {self.gap} needs {self.gap + 2}"
-        leaving = ", once test firms leave them (the label is constant within a firm)" * self.lasting
+        leaving = ", once test firms leave them (a firm's label repeats over time)" * self.lasting
         return (
             f"no test period with both classes has healthy firms and {BANKRUPT_TO_TRAIN} bankrupt ones "
             f"in the periods before it{leaving}; run it without --out-of-time"

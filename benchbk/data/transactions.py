@@ -21,7 +21,7 @@ from benchbk.errors import InputError, unknown
 
 USUAL = {
     "payer": "payer source from src buyer sender customer debtor origin firm company",
-    "payee": "payee target to dst seller receiver recipient supplier vendor creditor destination partner counterparty",
+    "payee": "payee target to dst seller receiver recipient supplier vendor creditor destination partner",
     "amount": "amount weight value amt volume total sum",
     "date": "date period year fyear time timestamp month",
 }
@@ -111,15 +111,16 @@ def _find_columns(table: Table, given: Mapping[str, str]) -> dict[str, str]:
     for part in (*ENDS, *["amount"] * bool(numbers)):
         if part not in found:
             raise InputError(
-                f"the transactions have no evident {part} among {names.listed(table.columns, 20)}; call their columns "
-                "payer, payee, amount and date, or map them in transaction_columns"
+                f"the transactions have no evident {part} among {names.listed(table.columns, 20)}; "
+                "call their columns payer, payee, amount and date, or map them in transaction_columns"
             )
     return found
 
 
 def _ends(columns: list[pd.Series]) -> tuple[list[np.ndarray], pd.Series]:
     """Codes for the payers and the payees, and the id of each code. Only distinct ids become text."""
-    codes, spelled = [], []
+    codes: list[np.ndarray] = []
+    spelled: list[pd.Series] = []
     for column in columns:
         part, distinct = pd.factorize(column)
         codes.append(np.where(part < 0, -1, part + sum(map(len, spelled))).astype(np.int32))
