@@ -1,9 +1,10 @@
 """The Python API. Each command is a thin call of one function here, and `benchbk` exports them all."""
 
 from benchbk.api.catalogue import fetch, inspect, registered
-from benchbk.api.leaderboards import Leaderboard, compare, failures, predictions, rebuild
+from benchbk.api.leaderboards import Leaderboard, rebuild
 from benchbk.api.model import Model, load_model
 from benchbk.api.observer import Observer
+from benchbk.api.queries import compare, failures, predictions
 from benchbk.api.running import RunResult, run
 from benchbk.api.storage import export, merge, prune, store_info
 from benchbk.api.training import fit

@@ -10,6 +10,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 
 from benchbk.api.options import Names, Table, names, overridden
 from benchbk.data.load import load_for_scoring
@@ -23,7 +24,9 @@ from benchbk.registry.discovery import plugin_files
 from benchbk.registry.importer import Importer
 
 FORMAT = 1
-OWN_MODULES = ("benchbk.estimators.", "benchbk.engine.encoding.")
+VOUCHED_MODULES = ("benchbk.estimators.", "benchbk.engine.encoding.", "imblearn.")
+# skops withholds its trust because forged node indices can crash these. They run no code from the file.
+TREES = ("sklearn.tree._tree.Tree", "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -111,8 +114,9 @@ def load_model(file: str | Path, *, trust: Names = (), workspace: str | Path = "
 
 
 def _is_vouched_for(name: str) -> bool:
-    """A class defined in benchbk's estimators, and not merely imported there."""
-    if not name.startswith(OWN_MODULES):
-        return False
+    """One of scikit-learn's trees, or an estimator defined in those modules and not merely imported there."""
+    if not name.startswith(VOUCHED_MODULES):
+        return name in TREES
     found = pkgutil.resolve_name(name)
-    return isinstance(found, type) and f"{found.__module__}.{found.__qualname__}" == name
+    is_estimator = isinstance(found, type) and issubclass(found, BaseEstimator)
+    return is_estimator and f"{found.__module__}.{found.__qualname__}" == name

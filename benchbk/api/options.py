@@ -26,7 +26,7 @@ class WorkspaceKeywords(TypedDict, total=False):
 class DataKeywords(WorkspaceKeywords, total=False):
     datasets: Names
     name: str
-    transactions: Table
+    transactions: str | Path | pd.DataFrame
     target: str
     positive: str | int | float | bool
     id: Names

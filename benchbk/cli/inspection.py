@@ -9,9 +9,7 @@ SEVERITIES = {"stop": "stops a run", "scores": "bears on the scores", "note": "n
 
 
 def show(found: Mapping[str, Any]) -> None:
-    say(
-        f"{found['name']}: {found['rows']:,} rows, {found['positives']:,} bankrupt, {found['duplicates']:,} duplicates\n"
-    )
+    say("{name}: {rows:,} rows, {positives:,} bankrupt, {duplicates:,} duplicates\n".format_map(found))
     columns = [
         (name, role, found["missing"].get(name, ""), "yes" * (name in found["constant"]))
         for name, role in found["roles"].items()
@@ -24,8 +22,7 @@ def show(found: Mapping[str, Any]) -> None:
     ]
     say(found["folds_error"] or table(rows, ["fold", "training rows", "bankrupt", "test rows", "bankrupt"]))
     for finding in found["findings"]:
-        say(
-            f"\n[{finding['code']}] {SEVERITIES[finding['severity']]}\n  {finding['message']}\n  {finding['remedy']}"
-        )
+        say(f"\n[{finding['code']}] {SEVERITIES[finding['severity']]}")
+        say(f"  {finding['message']}\n  {finding['remedy']}")
     if not found["findings"]:
         say("\nThe audit found nothing.")

@@ -19,9 +19,9 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 class Limits(Settings):
-    jobs: int | None = Field(None, ge=1, le=4096)
-    timeout: float = Field(1800.0, gt=0, allow_inf_nan=False)
-    memory: float | None = Field(None, gt=0, allow_inf_nan=False)
+    jobs: int | None = Field(default=None, ge=1, le=4096)
+    timeout: float = Field(default=1800.0, gt=0, allow_inf_nan=False)
+    memory: float | None = Field(default=None, gt=0, allow_inf_nan=False)
 
 
 class Axes(Settings):
@@ -87,7 +87,7 @@ class Suite(SuiteReport):
 
 
 class Registry(Settings):
-    format: int = Field(FORMAT, ge=1)
+    format: int = Field(default=FORMAT, ge=1)
     protocol: Protocol = Protocol()
     limits: Limits = Limits()
     grid: Grid

@@ -50,7 +50,7 @@ class Fingerprinter:
         modules = {plugin_module, ENGINE, *ALWAYS_USED, *filter(None, [package])}
         described = describe(settings, modules)
         home = plugin_module.partition(".")[0]
-        authored, own_code, libraries = set(), set(), {}
+        authored, own_code, libraries = set(), set(), dict[str, str]()
         for module in self._reached(modules, home):
             if (file := self._source(module, home)) is None:
                 libraries |= library_versions(module.partition(".")[0])

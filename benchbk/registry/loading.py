@@ -148,8 +148,9 @@ def _normalised(kind: str, value: Any) -> Any:
     if kind == "method":
         method = value if isinstance(value, Method) else Method(classifier=value)
         stages = {axis: getattr(method, axis) for axis in AXES}
-        own = {axis: stage for axis, stage in stages.items() if not isinstance(stage, str | None)}
-        return replace(method, **{axis: _component(axis, stage) for axis, stage in own.items()})
+        for axis, stage in stages.items():
+            stages[axis] = stage if isinstance(stage, str | None) else _component(axis, stage)
+        return replace(method, **stages)
     wrapper = Source if kind == "dataset" else Metric
     if not (isinstance(value, wrapper) or callable(value)):
         raise InputError(f"must be a function or a benchbk.{wrapper.__name__}")

@@ -66,7 +66,7 @@ def test_auc_equals_an_imbalanced_learn_pipeline(folder, firms):
 
 def test_each_stage_is_fitted_once_on_exactly_the_training_rows(folder, firms):
     frame = firms()
-    frame.insert(0, "tag", np.random.default_rng(0).permutation(len(frame)) + 0.25)
+    frame.insert(0, "tag", np.random.default_rng(5).permutation(len(frame)) + 0.25)
     frame["firm"] = [f"F{number}" for number in range(len(frame))]
     folder.plugin(
         "spies",

@@ -9,6 +9,12 @@ import pytest
 import skops.io
 
 import benchbk
+from benchbk.api.model import Model
+from benchbk.api.workspace import Workspace
+from benchbk.authoring.contract import trial_data
+from benchbk.engine.bench import Bench
+from benchbk.engine.calibration import Calibration
+from benchbk.protocol import Protocol
 
 
 def test_a_saved_model_is_calibrated_and_scores_alike_in_a_new_process(folder):
@@ -61,3 +67,19 @@ def test_a_partner_model_asks_for_transactions(folder):
     )
     with pytest.raises(benchbk.InputError, match="--transactions"):
         loaded.predict(frame)
+
+
+def test_every_shipped_classifier_and_extractor_is_saved_without_needing_trust(tmp_path):
+    catalog = Workspace({"workspace": tmp_path}).catalog
+    methods = ["HAOC", *(f"raw/none/{name}" for name in catalog.parts["classifier"])]
+    methods += [f"{name}/none/lda" for name in catalog.parts["extractor"]]
+    methods += [f"raw/none/lda@{name}" for name in catalog.parts["scaler"]]
+    rows = np.arange(600, dtype=np.int32)
+    bench = Bench(trial_data(), Protocol(), rows[:150], rows[150:], seed=0)
+    for pipeline in filter(lambda pipeline: pipeline.is_installed, map(catalog.method, methods)):
+        progress = bench.run(pipeline.recipe)
+        model = Model(progress.fitted, {}, {}, Calibration(True, 0, 1), 0.5, {"method": pipeline.name})
+        sample = bench.start.test
+        for stage in benchbk.load_model(model.save(tmp_path / "model.skops")).stages:
+            sample = stage.apply(sample)
+        np.testing.assert_array_equal(sample.values, progress.test.values, pipeline.name)

@@ -1,0 +1,110 @@
+"""What the harness itself costs: start-up, the first and an unchanged run, trivial cells, a huge plan, a cluster."""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+
+import pandas as pd
+from _runs import BENCHBK, measure, workspace
+
+TRIVIAL = """
+import time
+from pathlib import Path
+import benchbk
+
+class Trivial:
+    def __init__(self, number):
+        self.number = number
+    def fit(self, X, y):
+        Path("started").touch()
+        busy_until = time.process_time() + {seconds}
+        while time.process_time() < busy_until:
+            pass
+    def decision_function(self, X):
+        return X[:, self.number % X.shape[1]] + X[:, 0] * self.number / {count}
+
+@benchbk.hookimpl
+def benchbk_classifiers():
+    return {{f"t{{number}}": Trivial(number) for number in range({count})}}
+"""
+
+
+def trivial_run(count: int, repeats: int) -> list[str]:
+    methods = [f"--method=raw/none/t{number}" for number in range(count)]
+    return [*BENCHBK, "run", "--dataset=korea-sim", f"--repeats={repeats}", *methods]
+
+
+def first_run() -> Iterator[str]:
+    with workspace() as folder:
+        empty = os.environ | {"NUMBA_CACHE_DIR": str(folder.parent / "cold"), "BENCHBK_DATA": str(folder)}
+        first, again = (measure([*BENCHBK, "run", "--all"], folder, env=empty) for _ in range(2))
+        yield f"first `run --all`, compilation included: {first.seconds:.1f} s, {first.total_gb:.2f} GB"
+        yield f"unchanged rerun: {again.seconds:.2f} s"
+        yield f"`--help`: {min(measure([*BENCHBK, '--help'], folder).seconds for _ in range(5)):.3f} s"
+
+
+def trivial_cells() -> Iterator[str]:
+    with workspace(trivial=TRIVIAL.format(count=200, seconds=0)) as folder:
+        run = measure(trivial_run(200, 10), folder)
+        yield f"10,000 trivial cells, start-up and report included: {run.seconds / 10:.2f} ms a cell"
+
+
+def huge_plan() -> Iterator[str]:
+    with workspace(trivial=TRIVIAL.format(count=1000, seconds=0)) as folder:
+        start = measure(trivial_run(1000, 40), folder, until=(folder / "started").exists)
+        yield f"200,000 cells (1,000 methods x 200 folds): the first starts after {start.seconds:.1f} s"
+        whole = measure(trivial_run(1000, 40), folder)
+        yield f"  to the end of the report: {whole.seconds:.0f} s; the coordinator peaks at {whole.own_gb:.2f} GB"
+
+
+def cluster() -> Iterator[str]:
+    from distributed import Client
+
+    plugin, command = TRIVIAL.format(count=8, seconds=1), trivial_run(8, 1)
+    with ExitStack() as stack:
+        local, remote = (stack.enter_context(workspace(trivial=plugin)) for _ in range(2))
+        elsewhere = [stack.enter_context(workspace()) for _ in range(3)]
+        on_pool = measure([*command, "--jobs=2"], local)
+        file = elsewhere[0] / "scheduler.json"
+        shared = [
+            "--scheduler-file",
+            file,
+            "--host=127.0.0.1",
+            "--no-dashboard",
+            "--dashboard-address=127.0.0.1:0",
+        ]
+        for folder, role in zip(
+            elsewhere, [["scheduler", "--port=0"], *[["worker", "--nthreads=1"]] * 2], strict=True
+        ):
+            process = subprocess.Popen(
+                [sys.executable, "-m", "dask", *role, *shared], cwd=folder, stderr=subprocess.DEVNULL
+            )
+            stack.callback(process.wait)
+            stack.callback(process.terminate)
+        with Client(scheduler_file=str(file), timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+            address = client.scheduler.address
+        time.sleep(1)
+        on_cluster = measure([*command, f"--cluster={address}"], remote)
+        first, second = (
+            pd.read_csv(f / "reports/korea-sim/scores.csv").drop(columns="seconds") for f in (local, remote)
+        )
+    yield f"40 cells of 1 s: local pool {on_pool.seconds:.1f} s, cluster {on_cluster.seconds:.1f} s"
+    yield f"  ratio {on_cluster.seconds / on_pool.seconds:.2f}; same scores: {first.equals(second)}"
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (first_run, trivial_cells, huge_plan, cluster)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    for name in parser.parse_args().only:
+        for line in parts[name]():
+            print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()
