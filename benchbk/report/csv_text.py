@@ -44,7 +44,6 @@ def from_csv(content: bytes, text_columns: Iterable[str]) -> pd.DataFrame:
         dtype=dict.fromkeys(texts, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
         skip_blank_lines=False,
         low_memory=False,
     )

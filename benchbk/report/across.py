@@ -1,0 +1,78 @@
+"""Which leaderboards can be compared with each other, and their scores with one column a block."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from benchbk.protocol import Protocol
+from benchbk.stats.grid import complete_part
+
+Entry = Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Leaderboards of real data that asked the same question."""
+
+    suite: str
+    protocol: Protocol
+    higher_is_better: bool
+    table: pd.DataFrame
+    """Mean scores: the methods that all share × independent blocks."""
+    families: Mapping[str, str]
+    folders: list[str]
+    left_out: list[str]
+
+
+def pools(entries: Mapping[str, Entry]) -> Iterator[Pool]:
+    alike: dict[tuple[Any, ...], dict[str, Entry]] = defaultdict(dict)
+    for folder, entry in sorted(entries.items()):
+        if not entry["simulated"] and len(entry["methods"]) > 1:
+            alike[_question(entry)][folder] = entry
+    for _, boards in sorted(alike.items()):
+        if pool := _pool(boards):
+            yield pool
+
+
+def _question(entry: Entry) -> tuple[Any, ...]:
+    """Repeats and seed change only the noise of a mean, so boards may differ in them."""
+    protocol = entry["protocol"]
+    design = protocol["gap"] if protocol["out_of_time"] else protocol["folds"]
+    return entry["suite"], protocol["metric"], protocol["out_of_time"], design, protocol["cost_ratio"]
+
+
+def _pool(boards: dict[str, Entry]) -> Pool | None:
+    results = pd.DataFrame(
+        {"folder": folder, "name": name, **method}
+        for folder, entry in _one_for_each_data_set(boards).items()
+        for name, method in entry["methods"].items()
+    )
+    # The same name is the same method only if its definition is the same too.
+    part = complete_part(results[["folder", "name", "definition"]], "folder")
+    if part.shape[1] < 2:
+        return None
+    shared = results.loc[part.to_numpy().ravel().astype(int)]
+    blocks = shared["folder"].map(lambda folder: boards[folder]["block"] or boards[folder]["digest"])
+    table = shared.assign(block=blocks).pivot_table(index="name", columns="block", values="mean")
+    if table.shape[1] < 2:
+        return None
+    first = boards[part.index[0]]
+    return Pool(
+        suite=first["suite"],
+        protocol=Protocol(**first["protocol"]),
+        higher_is_better=first["higher_is_better"],
+        table=table,
+        families=dict(zip(shared["name"], shared["family"], strict=True)),
+        folders=sorted(part.index),
+        left_out=sorted(set(boards) - set(part.index)),
+    )
+
+
+def _one_for_each_data_set(boards: dict[str, Entry]) -> dict[str, Entry]:
+    """Of several boards of the same data, the one with most methods, then most repeats."""
+    by_size = sorted(boards, key=lambda f: (len(boards[f]["methods"]), boards[f]["protocol"]["repeats"]))
+    fullest = {boards[folder]["digest"]: folder for folder in by_size}
+    return {folder: boards[folder] for folder in sorted(fullest.values())}

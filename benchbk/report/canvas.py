@@ -1,0 +1,92 @@
+"""Where figures are drawn, and how they become bytes that never change between runs."""
+
+import io
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib.figure
+import matplotlib.style
+from matplotlib import font_manager
+
+from benchbk.report.model import Figure, one_line
+
+INK, PAPER, RULE = "#1f2328", "#fffffe", "#d1d9e0"
+# Okabe and Ito's colours, which colour-blind readers tell apart; all show on white and on black.
+BLUE, ORANGE, GREEN, PINK, RED, GREY = "#2a8fd0", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#8c959f"
+COLOURS = (BLUE, ORANGE, GREEN, PINK, RED, GREY)
+MARKERS = "os^Dvx"
+DASHES = ("-", "--", "-.", ":")
+WIDTH = 8.6
+LONGEST_LABEL = 64
+
+STYLE: dict[str, Any] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "benchbk",
+    "pdf.fonttype": 42,
+    "text.parse_math": False,
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Arial"],
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.facecolor": PAPER,
+    "figure.facecolor": PAPER,
+    "grid.color": RULE,
+    "grid.linewidth": 0.5,
+    "legend.frameon": False,
+    "savefig.bbox": "tight",
+    **dict.fromkeys(["text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"], INK),
+}
+
+# A figure carries its own background, so it is legible even where the page's theme differs from it.
+DARK = {INK: "#e6edf3", PAPER: "#0d1117", RULE: "#3d444d"}
+DARK_RULES = "".join(
+    f'[style*="{part}: {light}"]{{{part}:{dark}!important}}'
+    for light, dark in DARK.items()
+    for part in ("fill", "stroke")
+)
+
+
+class Canvas:
+    def __init__(self, spell: Callable[[str], str]) -> None:
+        self.figure = matplotlib.figure.Figure()
+        self._spell = spell
+
+    def panels(self, height: float, columns: int = 1, width: float = WIDTH, **options: Any) -> Any:
+        """One set of axes, or an array of them side by side. Labels extend the figure beyond `width`."""
+        self.figure.set_size_inches(width, height)
+        return self.figure.subplots(1, columns, **options)
+
+    def label(self, text: str) -> str:
+        """A user's text, fit to be drawn."""
+        line, half = one_line(text), LONGEST_LABEL // 2
+        return self._spell(line if len(line) <= LONGEST_LABEL else f"{line[:half]}…{line[-half:]}")
+
+
+def to_svg(figure: Figure) -> bytes:
+    """Text stays text, so the reader's own fonts show any script."""
+    svg = _save(figure, "svg", str, dict.fromkeys(["Date", "Creator", "Type", "Format"]))
+    dark = f"@media (prefers-color-scheme:dark){{{DARK_RULES}}}</style>"
+    return svg.replace(b"</style>", dark.encode(), 1)
+
+
+def to_pdf(figure: Figure) -> bytes:
+    """A PDF embeds its font, so a character that the font lacks is given as its code point."""
+    known = font_manager.get_font(font_manager.findfont("DejaVu Sans")).get_charmap()
+
+    def spell(text: str) -> str:
+        return "".join(char if ord(char) in known else f"[U+{ord(char):04X}]" for char in text)
+
+    return _save(figure, "pdf", spell, dict.fromkeys(["CreationDate", "Creator", "Producer"]))
+
+
+def _save(figure: Figure, kind: str, spell: Callable[[str], str], metadata: dict[str, None]) -> bytes:
+    content = io.BytesIO()
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        canvas = Canvas(spell)
+        figure.draw(canvas)
+        canvas.figure.savefig(content, format=kind, metadata=metadata)
+    return content.getvalue()

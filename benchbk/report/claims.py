@@ -1,0 +1,119 @@
+"""A paper's claims, judged on this data. All their comparisons are adjusted together, as one family."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from benchbk.report.measures import Measures
+from benchbk.report.suite_spec import Claim
+from benchbk.stats import evidence, grid, ranks
+
+Verdict = Literal["supported", "contradicted", "undecided"]
+Contrast = tuple[tuple[str, ...], tuple[str, ...]]
+"""The methods averaged on the subject's side, and on the rival's."""
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    claim: Claim
+    verdict: Verdict
+    tests: pd.DataFrame
+    """By rival: difference, low, high, p_adjusted, p_paper, and `outcome` (ahead, behind, equal or unclear)."""
+    absent: dict[str, str]
+    """Each method or stage that the judgement had to do without -> why."""
+
+
+def judge(measures: Measures, claims: tuple[Claim, ...]) -> tuple[list[Judgement], int]:
+    """The judgements, and the size of their family."""
+    parts = [_part(measures, claim) for claim in claims]
+    contrasts = [_contrasts(claim, part) for claim, part in zip(claims, parts, strict=True)]
+    family = list(dict.fromkeys(contrast for own in contrasts for contrast in own.values()))
+    tests = _test(measures, family)
+    friedman = _friedman(measures, claims)
+    judgements = []
+    for claim, part, own in zip(claims, parts, contrasts, strict=True):
+        table = tests.iloc[[family.index(contrast) for contrast in own.values()]].set_axis(list(own))
+        table["p_paper"] = table["p_plain"] if claim.paper_test == "paired-t" else float("nan")
+        if claim.paper_test == "friedman":
+            table["p_paper"] = [friedman.get(frozenset(a + b), float("nan")) for a, b in own.values()]
+        verdict = _verdict(claim, table, measures.sign)
+        judgements.append(Judgement(claim, verdict, table, _absent(measures, claim, part)))
+    return judgements, len(family)
+
+
+def _part(measures: Measures, claim: Claim) -> pd.DataFrame:
+    """Method names, with a row for each name of the claim that has results."""
+    names = list(dict.fromkeys([*claim.rivals, *claim.subject]))
+    if claim.axis == "method":
+        present = [name for name in names if name in measures.tested]
+        return pd.DataFrame({"method": present}, index=present)
+    stages = measures.tested_grid[measures.tested_grid[claim.axis].isin(names)]
+    present = [name for name in names if name in set(stages[claim.axis])]
+    if len(present) < 2:
+        return pd.DataFrame(index=present)
+    return grid.complete_part(stages, claim.axis, present[0])
+
+
+def _contrasts(claim: Claim, part: pd.DataFrame) -> dict[str, Contrast]:
+    subject = tuple(part[part.index.isin(claim.subject)].to_numpy().ravel())
+    return {
+        rival: (subject, tuple(part.loc[rival])) for rival in claim.rivals if subject and rival in part.index
+    }
+
+
+def _test(measures: Measures, family: list[Contrast]) -> pd.DataFrame:
+    if not family:
+        return pd.DataFrame(columns=["difference", "low", "high", "p_adjusted", "p_plain", "outcome"])
+    alpha, rope = measures.protocol.alpha, measures.protocol.rope
+    # Each row is a difference already, so it is tested against a last row of zeros.
+    zero = len(family)
+    weights = pd.DataFrame(0.0, index=range(zero + 1), columns=measures.tested)
+    for row, (subject, rival) in enumerate(family):
+        weights.loc[row, list(subject)] = 1 / len(subject)
+        weights.loc[row, list(rival)] = -1 / len(rival)
+    tests = evidence.against(measures.evidence.combine(weights), zero, alpha)
+    tests["p_plain"] = float("nan")
+    if len(measures.folds) > 1:
+        tests["p_plain"] = evidence.against(
+            evidence.uncorrected(measures.scores).combine(weights), zero, alpha
+        )["p"]
+    significant = tests["p_adjusted"] < alpha
+    tests["outcome"] = "unclear"
+    tests.loc[(tests["low"] >= -rope) & (tests["high"] <= rope), "outcome"] = "equal"
+    tests.loc[significant, "outcome"] = "behind"
+    tests.loc[significant & (measures.sign * tests["difference"] > 0), "outcome"] = "ahead"
+    return tests
+
+
+def _friedman(measures: Measures, claims: tuple[Claim, ...]) -> dict[frozenset[str], float]:
+    """The paper's p for each pair, ranking all the methods that its claims name."""
+    named = {
+        name for claim in claims if claim.paper_test == "friedman" for name in claim.subject + claim.rivals
+    }
+    names = [name for name in measures.tested if name in named]
+    if len(names) < 2 or len(measures.folds) < 2:
+        return {}
+    return {
+        frozenset((row.a, row.b)): row.p_adjusted
+        for row in ranks.z_tests(measures.scores.loc[names]).itertuples()
+    }
+
+
+def _verdict(claim: Claim, tests: pd.DataFrame, sign: int) -> Verdict:
+    outcome = tests["outcome"]
+    wanted = {"better": "ahead", "worse": "behind", "tied": "equal"}[claim.kind]
+    if outcome.isin({"ahead", "behind"} - {wanted}).any():
+        return "contradicted"
+    direction = {"better": sign, "worse": -sign, "tied": 0}[claim.kind]
+    met = (outcome == wanted) | (tests.index.isin(claim.level_with) & (direction * tests["difference"] > 0))
+    return "supported" if met.all() and set(tests.index) == set(claim.rivals) else "undecided"
+
+
+def _absent(measures: Measures, claim: Claim, part: pd.DataFrame) -> dict[str, str]:
+    names = claim.subject + claim.rivals
+    absent = {name: measures.why_absent(name, claim.axis) for name in names if name not in part.index}
+    if claim.axis != "method":
+        own = measures.grid[measures.grid[claim.axis].isin(part.index.intersection(names))]
+        absent |= {name: measures.why_absent(name) for name in own.index if name not in measures.tested}
+    return absent

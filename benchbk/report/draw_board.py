@@ -1,0 +1,152 @@
+"""The leaderboard's figures. Each function draws on a canvas from numbers it is given."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import ticker
+from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
+
+from benchbk.report.canvas import BLUE, COLOURS, DASHES, GREY, INK, MARKERS, ORANGE, RULE, Canvas
+from benchbk.report.curves import Curves
+
+MOST_NAMED = 25
+# Not INK, so that the dark theme leaves text on coloured cells alone.
+ON_LIGHT, ON_DARK = "#101010", "#fafafa"
+BELOW = {"loc": "upper center", "borderaxespad": 0}
+
+
+def intervals(canvas: Canvas, ranking: pd.DataFrame, metric: str) -> None:
+    """The leaders by name; where there are more, everyone by rank beside them."""
+    top, many = ranking.head(MOST_NAMED), len(ranking) > MOST_NAMED
+    height = 0.8 + 0.21 * len(top)
+    panels = canvas.panels(height, 2, 6.6, width_ratios=[3, 2]) if many else [canvas.panels(height, 1, 6)]
+    named = panels[0]
+    for part, colour, marker, meaning in _by_tie(top):
+        named.hlines(part.index, part["low"], part["high"], colour, linewidth=1.5)
+        named.plot(part["mean"], part.index, marker, color=colour, markersize=5, label=meaning)
+    named.set_yticks(top.index, [canvas.label(name) for name in top["method"]])
+    named.set_ylim(len(top) - 0.4, -0.6)
+    named.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
+    if many:
+        _everyone(panels[1], ranking)
+    for axes in panels:
+        axes.set_xlabel(canvas.label(metric))
+        axes.locator_params(axis="x", nbins=5)
+        axes.grid(axis="x")
+
+
+def _everyone(axes: Any, ranking: pd.DataFrame) -> None:
+    for part, colour, _, _ in _by_tie(ranking):
+        # One broken line in place of a path for each method keeps the file small.
+        gaps = np.full(len(part), np.nan)
+        ends = np.column_stack([part["low"], part["high"], gaps]).ravel()
+        axes.plot(ends, np.repeat(part.index + 1, 3), color=colour, linewidth=min(2, 250 / len(ranking)))
+    axes.plot(ranking["mean"], ranking.index + 1, color=INK, linewidth=1)
+    axes.set(ylim=(len(ranking) + 1, 0), ylabel=f"rank among all {len(ranking)}")
+    axes.yaxis.tick_right()
+    axes.yaxis.set_label_position("right")
+    axes.spines[["left", "right"]].set_visible(False)
+
+
+def _by_tie(ranking: pd.DataFrame) -> list[tuple[pd.DataFrame, str, str, str]]:
+    tested = ranking["p_adjusted"].notna()
+    parts = [
+        (ranking[ranking["tied"]], BLUE, "o", "tied with the best"),
+        (ranking[~ranking["tied"] & tested], ORANGE, "s", "behind it"),
+        (ranking[~ranking["tied"] & ~tested], GREY, "x", "not tested"),
+    ]
+    return [part for part in parts if len(part[0])]
+
+
+def gains(canvas: Canvas, table: pd.DataFrame) -> None:
+    """Samplers by classifiers. Positive is always better."""
+    axes = canvas.panels(0.5 + 0.36 * len(table), 1, min(1 + 0.75 * table.shape[1], 9))
+    values = table.to_numpy()
+    # One disaster would otherwise wash out every other cell.
+    reach = max(float(np.nanquantile(np.abs(values), 0.9)), 1e-3)
+    axes.pcolormesh(values, cmap="RdBu", vmin=-1.3 * reach, vmax=1.3 * reach)
+    for (row, column), value in np.ndenumerate(values):
+        if np.isfinite(value):
+            ink = ON_DARK if abs(value) > 0.8 * reach else ON_LIGHT
+            text = f"{value:+.3f}".replace("-", "−")
+            axes.text(column + 0.5, row + 0.5, text, color=ink, ha="center", va="center", fontsize=8)
+    _name_cells(canvas, axes, list(table.index), list(table.columns))
+    axes.invert_yaxis()
+
+
+def pairwise(canvas: Canvas, names: Sequence[str], verdicts: np.ndarray) -> None:
+    """`verdicts` is 1 where the row beats the column, −1 where it loses, else 0."""
+    count = len(names)
+    side = min(1.2 + 0.26 * count, 5.5)
+    axes = canvas.panels(side, 1, side)
+    # Dark blue against orange differs in lightness as well as hue. Ties show the background.
+    colours = ListedColormap([ORANGE, "#8c959f40", "#0072b2"])
+    edges = (0.5, count + 0.5, count + 0.5, 0.5)
+    axes.imshow(verdicts, cmap=colours, vmin=-1, vmax=1, interpolation="none", extent=edges)
+    if count <= MOST_NAMED:
+        places = range(1, count + 1)
+        axes.set_yticks(places, [f"{canvas.label(name)}  {n}" for n, name in enumerate(names, 1)])
+        axes.set_xticks(places, map(str, places), fontsize=7)
+    else:
+        axes.set(xlabel="rank", ylabel="rank")
+    axes.spines[:].set_visible(False)
+    meanings = ["row is worse", "no difference shown", "row is better"]
+    keys = [Patch(color=colours(n), label=meaning) for n, meaning in enumerate(meanings)]
+    axes.legend(handles=keys[::-1], loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def _name_cells(canvas: Canvas, axes: Any, rows: list[str], columns: list[str]) -> None:
+    axes.set_yticks(np.arange(len(rows)) + 0.5, [canvas.label(name) for name in rows])
+    slanted = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(np.arange(len(columns)) + 0.5, [canvas.label(name) for name in columns], **slanted)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+
+
+def curves(canvas: Canvas, leaders: Mapping[str, Curves], base_rate: float) -> None:
+    calibrated = any(own.calibration for own in leaders.values())
+    roc, precision, *calibration = canvas.panels(2.9, 2 + calibrated, 10.2, gridspec_kw={"wspace": 0.3})
+    lines = []
+    for n, own in enumerate(leaders.values()):
+        style = {"color": COLOURS[n], "linestyle": DASHES[n], "linewidth": 1.4}
+        lines += roc.plot(*own.roc, **style)
+        precision.plot(*own.precision_recall, **style)
+        if own.calibration:
+            calibration[0].plot(*own.calibration, marker=MARKERS[n], markersize=3, **style)
+    roc.set(title="ROC", xlabel="healthy firms flagged", ylabel="bankrupt firms caught")
+    precision.set(title="Precision and recall", xlabel="bankrupt firms caught", ylabel="precision")
+    precision.axhline(base_rate, color=RULE, zorder=0)
+    for axes in calibration:
+        axes.set(title="Calibration", xlabel="predicted probability", ylabel="share bankrupt")
+    for axes in [roc, *calibration]:
+        axes.axline((0, 0), slope=1, color=RULE, zorder=0)
+    canvas.figure.legend(lines, map(canvas.label, leaders), bbox_to_anchor=(0.5, -0.08), ncols=2, **BELOW)
+
+
+def cost(canvas: Canvas, ranking: pd.DataFrame, metric: str) -> None:
+    axes = canvas.panels(3.8)
+    timed = ranking.assign(seconds=ranking["seconds"].clip(lower=1e-3))
+    for part, colour, marker, meaning in _by_tie(timed):
+        axes.plot(part["seconds"], part["mean"], marker, color=colour, markersize=3.5, label=meaning)
+    front = timed[timed["seconds"] < timed["seconds"].cummin().shift(fill_value=np.inf)]
+    axes.step(
+        front["seconds"], front["mean"], where="pre", color=INK, linewidth=0.8, label="best for the time"
+    )
+    for row in front.itertuples():
+        place = {"xytext": (-3, 4), "textcoords": "offset points", "ha": "right", "fontsize": 8}
+        axes.annotate(f"#{row.rank}", (row.seconds, row.mean), **place)
+    axes.set(xlabel="seconds a fold", ylabel=canvas.label(metric))
+    log_axis(axes)
+    axes.grid()
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1.02), ncols=4, borderaxespad=0)
+
+
+def log_axis(axes: Any) -> None:
+    """A logarithmic x axis with plain numbers, as the default ones are mathematical text."""
+    axes.set_xscale("log")
+    axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 3)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_locator(ticker.NullLocator())

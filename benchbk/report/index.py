@@ -1,0 +1,180 @@
+"""The index of all leaderboards, with the tests across data sets."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from benchbk.protocol import Protocol
+from benchbk.report import model as m
+from benchbk.report import to_markdown
+from benchbk.report import wording as w
+from benchbk.report.across import Entry, Pool, pools
+from benchbk.report.summary import Summary
+from benchbk.results import Board
+from benchbk.stats import ranks
+
+MOST_DRAWN = 14
+MOST_LISTED = 40
+
+
+def index_entry(board: Board, summary: Summary) -> dict[str, Any]:
+    """All that the index needs of a board, so that it can be rebuilt without the board."""
+    data, ranking = board.data, summary.ranking
+    methods = {
+        name: {
+            "mean": mean,
+            "definition": board.methods[name].definition,
+            "family": board.methods[name].family,
+        }
+        for name, mean in zip(ranking["method"], ranking["mean"].tolist(), strict=True)
+    }
+    return {
+        **{
+            field: getattr(data, field)
+            for field in ("name", "digest", "block", "simulated", "rows", "bankrupt")
+        },
+        "suite": board.suite_name,
+        "protocol": board.protocol.model_dump(),
+        "higher_is_better": summary.measures.metric.higher_is_better,
+        "cautions": [finding.code for finding in data.findings if finding.severity != "note"],
+        "best": next(iter(methods), None),
+        "tied": int(ranking["tied"].sum()) - 1 if ranking["p_adjusted"].notna().any() else None,
+        "methods": methods,
+    }
+
+
+def render_index(entries: Mapping[str, Entry]) -> dict[str, bytes]:
+    """README.md and its figures, from the entry of each folder."""
+    blocks = [m.Heading("Leaderboards", 1), *_boards(entries), *_across(entries)]
+    drawings = {}
+    if figures := list(m.figures_in(blocks)):
+        from benchbk.report.canvas import to_svg
+
+        drawings = {figure.name: to_svg(figure) for figure in figures}
+    return to_markdown.files(blocks, drawings)
+
+
+def _boards(entries: Mapping[str, Entry]) -> Iterator[m.Block]:
+    header = [
+        "Data",
+        "Rows",
+        "Bankrupt",
+        "Validation",
+        "Methods",
+        "Best",
+        "Score",
+        "Tied with it",
+        "Cautions",
+    ]
+    for suite in sorted({entry["suite"] for entry in entries.values()}):
+        if suite:
+            yield m.Heading(f"Suite {suite}")
+        yield m.Table(header, [_row(*item) for item in sorted(entries.items()) if item[1]["suite"] == suite])
+    yield m.Paragraph(
+        "The best of many methods looks better than it is. Each page gives a score that allows for this, "
+        "and explains its cautions."
+        if entries
+        else "There are none yet."
+    )
+
+
+def _row(folder: str, entry: Entry) -> list[m.Text]:
+    protocol, best = Protocol(**entry["protocol"]), entry["best"]
+    score = entry["methods"][best]["mean"] if best else float("nan")
+    return [
+        [m.Link(entry["name"], f"{folder}/README.md"), " (simulated)" * entry["simulated"]],
+        w.number(entry["rows"], ",d"),
+        w.number(entry["bankrupt"], ",d"),
+        w.validation(protocol),
+        w.number(len(entry["methods"]), ",d"),
+        m.Name(best) if best else w.ABSENT,
+        m.Number(f"{w.metric_label(protocol.metric)} {w.decimal(score)}", score),
+        w.ABSENT if entry["tied"] is None else w.number(entry["tied"], ",d"),
+        w.listing(entry["cautions"]),
+    ]
+
+
+def _across(entries: Mapping[str, Entry]) -> Iterator[m.Block]:
+    found = list(pools(entries))
+    yield m.Heading("Across data sets")
+    yield m.Paragraph(
+        "Each independent set of real data is one block; simulated data is not evidence about real firms, and "
+        "is left out. Only leaderboards with the same suite, metric and kind of validation are compared."
+        + ("" if found else " No two such blocks share two methods yet, so there is nothing to test.")
+    )
+    for number, pool in enumerate(found, 1):
+        yield from _pool(pool, f"across-{number}")
+
+
+def _pool(pool: Pool, figure: str) -> Iterator[m.Block]:
+    protocol, table = pool.protocol, pool.table
+    design = w.validation(protocol) if protocol.out_of_time else f"{protocol.folds} folds"
+    yield m.Heading(f"{pool.suite or 'All methods'}: {w.metric_label(protocol.metric)}, {design}", 3)
+    scope: list[m.Span] = [f"{table.shape[1]} blocks, from ", *w.listing(pool.folders, 20), "."]
+    if pool.left_out:
+        scope += [
+            " Not counted, as they repeat a data set or share few methods: ",
+            *w.listing(pool.left_out),
+            ".",
+        ]
+    yield m.Paragraph(scope)
+    yield from _tests(pool, table, f"The {len(table):,} methods that they share", figure)
+    for number, family in enumerate(sorted(set(pool.families.values()) - {""}), 1):
+        own = table[table.index.map(pool.families) == family]
+        if 1 < len(own) < len(table):
+            yield from _tests(pool, own, f"The {len(own)} {family} alone", f"{figure}-{number}")
+
+
+def _tests(pool: Pool, table: pd.DataFrame, title: str, figure: str) -> Iterator[m.Block]:
+    alpha, (methods, blocks) = pool.protocol.alpha, table.shape
+    mean_ranks = ranks.mean_ranks(table, pool.higher_is_better).sort_values(kind="stable")
+    overall, leaders = ranks.friedman(table), list(mean_ranks.index[mean_ranks == mean_ranks.iloc[0]])
+    yield m.Paragraph(
+        [
+            m.Strong(f"{title}."),
+            f" The best mean rank, {mean_ranks.iloc[0]:.1f}, goes to ",
+            *w.listing(leaders, 3),
+            f". That all are equal: Friedman {w.p_is(overall.p)}, Iman-Davenport {w.p_is(overall.f_p)}. ",
+            _pairs(table.loc[mean_ranks.index], pool),
+        ]
+    )
+    critical = ranks.critical_difference(methods, blocks, alpha)
+    shown = f" The first {MOST_DRAWN} of {methods:,} are drawn." if methods > MOST_DRAWN else ""
+    caption = (
+        f"Mean ranks over {blocks} blocks; 1 is best. A bar joins methods closer than Nemenyi's critical "
+        f"difference, which is {critical:.1f} at α = {alpha:g}.{shown}"
+    )
+    yield m.Figure(
+        figure, caption, partial(_diagram, mean_ranks=mean_ranks.head(MOST_DRAWN), critical=critical)
+    )
+    rows: list[list[m.Text]] = [
+        [m.Name(name), w.number(rank, ".1f"), w.number(table.loc[name].mean())]
+        for name, rank in mean_ranks.head(MOST_LISTED).items()
+    ]
+    header = ["Method", "Mean rank", f"Mean {w.metric_label(pool.protocol.metric)}"]
+    yield m.Folded(f"Mean ranks of the first {len(rows)}", [m.Table(header, rows)])
+
+
+def _pairs(table: pd.DataFrame, pool: Pool) -> str:
+    """`table` has the best method first."""
+    alpha, (methods, blocks) = pool.protocol.alpha, table.shape
+    if blocks < (needed := ranks.fewest_blocks(methods, alpha)):
+        return (
+            f"{blocks} blocks are too few for any pair of {methods:,} methods to differ: that takes {needed}."
+        )
+    pairs = ranks.z_tests(table, higher_is_better=pool.higher_is_better)
+    differ = pairs[pairs["p_adjusted"] < alpha]
+    beaten = int((differ["a"] == table.index[0]).sum())
+    return (
+        f"By z-tests with the {ranks.strongest_adjustment(methods).title()} adjustment, {len(differ):,} of "
+        f"{w.count(len(pairs), 'pair')} differ, and the first is significantly ahead of {w.count(beaten, 'method')}."
+    )
+
+
+def _diagram(canvas: Any, mean_ranks: pd.Series, critical: float) -> None:
+    # Imported late, so that an index without tests never loads the plotting libraries.
+    from benchbk.report.draw_index import critical_difference
+
+    critical_difference(canvas, mean_ranks, critical)

@@ -1,0 +1,126 @@
+"""A board's scores in the shapes that the statistics take, and who can be ranked at all."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from benchbk.errors import unknown
+from benchbk.report import wording
+from benchbk.results import AXES, Board
+from benchbk.stats.bootstrap import firm_bootstrap
+from benchbk.stats.evidence import Evidence, corrected, size_ratio
+
+FAULTS = {"failed": "failed", "timeout": "timed out", "skipped": "skipped"}
+
+
+class Measures:
+    def __init__(self, board: Board) -> None:
+        self.board, self.protocol = board, board.protocol
+        if self.protocol.metric not in board.metrics:
+            raise unknown("metric", self.protocol.metric, board.metrics)
+        self.metric = board.metrics[self.protocol.metric]
+        self.label = wording.metric_label(self.protocol.metric)
+        self.sign = 1 if self.metric.higher_is_better else -1
+        self.folds = [fold for fold in board.folds if fold.scored]
+        self._rows = board.scores.set_index(["method", "repeat", "fold"])
+        self._ok = self._rows[self._rows["status"] == "ok"]
+        scores = self.by_fold(self.protocol.metric, board.methods).dropna()
+        # Ranked methods × folds, the best first.
+        self.scores = scores.loc[self._best_first(scores.mean(axis=1))]
+        self.ranked: list[str] = list(self.scores.index)
+
+    def by_fold(self, column: str, names: Iterable[str]) -> pd.DataFrame:
+        """Methods × scored folds of one column of the scores; NaN where there is no finite value."""
+        values = self._ok[column].astype(float) if column in self._ok else pd.Series(np.nan, self._ok.index)
+        folds = pd.MultiIndex.from_tuples(
+            [(f.repeat, f.number) for f in self.folds], names=["repeat", "fold"]
+        )
+        table = values.unstack(["repeat", "fold"]).reindex(index=list(names), columns=folds).astype(float)
+        return table.where(np.isfinite(table))
+
+    def mean_of(self, column: str) -> pd.Series:
+        """For the ranked methods; NaN where any fold lacks a value."""
+        return self.by_fold(column, self.ranked).mean(axis=1, skipna=False)
+
+    def _best_first(self, means: pd.Series) -> list[str]:
+        # Of equal scores, the plainer method comes first: a sampler that changed nothing has not won.
+        def extras(name: str) -> int:
+            record = self.board.methods[name]
+            return sum(getattr(record, axis) != stage for axis, stage in self.board.reference.items())
+
+        return sorted(means.index, key=lambda name: (-self.sign * means[name], extras(name), name))
+
+    @cached_property
+    def stored(self) -> list[str]:
+        """The ranked methods whose out-of-fold scores are at hand."""
+        return [name for name in self.ranked if self.board.cells(name) is not None]
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """For the methods that can be tested: out of time, only those that are stored."""
+        board = self.board
+        if self.ranked and not self.protocol.out_of_time:
+            return corrected(self.scores, size_ratio(board.folds))
+        if not self.stored:
+            return Evidence(pd.Series(dtype=float), pd.DataFrame(dtype=float), 1)
+        return firm_bootstrap(
+            self.stored, board.cells, self.metric, board.labels, board.firms, board.folds, self.protocol
+        )
+
+    @cached_property
+    def tested(self) -> list[str]:
+        return list(self.evidence.mean.index)
+
+    @cached_property
+    def unranked(self) -> dict[str, str]:
+        """Method -> why it has no rank."""
+        names = sorted(set(self.board.methods) - set(self.ranked))
+        rows = self.board.scores[self.board.scores["method"].isin(names)]
+        reasons = {name: self._fault(own) for name, own in rows.groupby("method")}
+        return {name: reasons.get(name, "incomplete: no fold has run") for name in names}
+
+    def _fault(self, rows: pd.DataFrame) -> str:
+        bad = rows[rows["status"] != "ok"]
+        if len(bad):
+            status, reason = bad.iloc[0][["status", "reason"]]
+            return FAULTS[status] + (f": {reason}" if isinstance(reason, str) and reason else "")
+        if len(rows) < len(self.folds):
+            return "incomplete: some folds have not run"
+        needs = ", which needs probabilities" if self.metric.takes == "probabilities" else ""
+        return f"a fold has no value of {self.label}{needs}"
+
+    @cached_property
+    def grid(self) -> pd.DataFrame:
+        """The stages of every method in the grid, ranked or not, in the board's order."""
+        records = {name: record for name, record in self.board.methods.items() if record.in_grid}
+        rows = [[getattr(record, axis) for axis in AXES] for record in records.values()]
+        stages = pd.DataFrame(rows, index=list(records), columns=list(AXES), dtype=object)
+        # A classifier that reads unscaled columns belongs beside the others under the reference scaler.
+        by_choice = (stages["scaler"] != "none") | np.array(
+            [name.endswith("@none") for name in records], bool
+        )
+        unscaled = ~stages["classifier"].isin(stages.loc[by_choice, "classifier"])
+        stages.loc[unscaled, "scaler"] = self.board.reference.get("scaler", "none")
+        return stages
+
+    @cached_property
+    def tested_grid(self) -> pd.DataFrame:
+        return self.grid[self.grid.index.isin(self.tested)]
+
+    def why_absent(self, name: str, axis: str = "method") -> str:
+        """Why a method, or every method with a stage, has no test."""
+        members = [name] if axis == "method" else list(self.grid.index[self.grid[axis] == name])
+        reasons = [self.unranked[member] for member in members if member in self.unranked]
+        if set(members) & set(self.ranked) - set(self.tested):
+            reasons.append("its out-of-fold scores are not stored here")
+        if set(members) & set(self.tested):
+            reasons.append("it has no otherwise equal method to pair with")
+        reasons += [why for what, why in self.board.left_out if _overlap(what, name)]
+        return reasons[0] if reasons else "it was not run"
+
+
+def _overlap(what: str, name: str) -> bool:
+    """Whether something left out, such as "extractor ratios", is this name or one of its stages."""
+    return not {name, *name.split("/")}.isdisjoint({what, *what.split()})

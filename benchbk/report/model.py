@@ -1,0 +1,128 @@
+"""The one model of a report. Every format is written from these blocks, and escapes their text itself."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from benchbk.report.canvas import Canvas
+
+# Line breaks and other controls, direction overrides, and what XML or UTF-8 cannot hold.
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
+
+
+@dataclass(frozen=True)
+class Name:
+    """The name of a method, stage, column or command."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    path: str
+    """Relative to the report's folder."""
+
+
+@dataclass(frozen=True)
+class Number:
+    text: str
+    value: float
+
+
+Span = str | Name | Strong | Link | Number
+Text = Span | list[Span]
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 2
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+
+
+@dataclass(frozen=True)
+class Caution:
+    """What a reader must know before trusting the scores."""
+
+    items: Sequence[Text]
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[Text]
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[Text]
+    rows: Sequence[Sequence[Text]]
+    fold_after: int | None = None
+    """Formats that can neither scroll nor filter fold away the rows after this many."""
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [any(isinstance(row[i], Number) for row in self.rows) for i in range(len(self.header))]
+
+
+@dataclass(frozen=True)
+class Folded:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    """Its file's stem. Never made from a user's text."""
+    caption: str
+    draw: Callable[[Canvas], None]
+
+
+Block = Heading | Paragraph | Caution | Bullets | Command | Table | Folded | Figure
+
+
+def spans(text: Text) -> list[Span]:
+    return text if isinstance(text, list) else [text]
+
+
+def joined(sentences: Iterable[Text]) -> list[Span]:
+    return [span for sentence in sentences for span in (" ", *spans(sentence))][1:]
+
+
+def one_line(text: str) -> str:
+    return UNPRINTABLE.sub(" ", text)
+
+
+def words(span: Span) -> str:
+    return one_line(span if isinstance(span, str) else span.text)
+
+
+def plain(text: Text) -> str:
+    return "".join(map(words, spans(text)))
+
+
+def figures_in(blocks: Iterable[Block]) -> Iterator[Figure]:
+    for block in blocks:
+        if isinstance(block, Figure):
+            yield block
+        elif isinstance(block, Folded):
+            yield from figures_in(block.blocks)

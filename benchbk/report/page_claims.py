@@ -1,0 +1,77 @@
+"""The end of a suite's results: each of the paper's claims, with its verdict and the tests behind it."""
+
+from collections.abc import Iterator
+
+from benchbk.report import model as m
+from benchbk.report import wording as w
+from benchbk.report.claims import Judgement, judge
+from benchbk.report.measures import Measures
+from benchbk.report.page_ranking import grouped
+from benchbk.report.page_suite import THEIRS
+
+PAPER_TESTS = {"paired-t": "plain paired t-test", "friedman": "Friedman test over folds"}
+OUTCOMES = {
+    "ahead": "significantly ahead of ",
+    "behind": "significantly behind ",
+    "equal": "practically equal to ",
+    "unclear": "not distinguishable from ",
+}
+
+
+def claims(measures: Measures) -> Iterator[m.Block]:
+    board = measures.board
+    if board.suite is None or not board.suite.claims:
+        return
+    judgements, family = judge(measures, board.suite.claims)
+    yield m.Heading("The paper's claims")
+    header = ["Claim", "On this simulated data" if board.data.simulated else "On this data", "Why"]
+    yield m.Table(header, [[one.claim.text, m.Strong(one.verdict), _why(one)] for one in judgements])
+    yield m.Paragraph(
+        f"Verdicts come from the {w.family_note(board.protocol, family)}. Undecided means that this data "
+        "cannot settle the claim, and no verdict says what holds on the paper's data. A tie is supported only "
+        f"where the interval lies within ± {board.protocol.rope:g}. The paper's own tests, where it has one, "
+        "are given with each claim below; they take folds as independent, so they find too much."
+    )
+    for judgement in judgements:
+        if blocks := list(_grounds(measures, judgement)):
+            yield m.Folded(f"{judgement.claim.text}: {judgement.verdict}", blocks)
+
+
+def _why(judgement: Judgement) -> m.Text:
+    tests, sentences = judgement.tests, []
+    for outcome, phrase in OUTCOMES.items():
+        own = tests[tests["outcome"] == outcome]
+        if len(own):
+            size = f" ({w.signed(own['difference'].iloc[0])})" if len(own) == 1 else ""
+            sentences.append([w.capital(phrase), *w.listing(own.index, 4), f"{size}."])
+    for reason, names in grouped(judgement.absent).items():
+        opening = "Judged without " if len(tests) else "No result for "
+        sentences.append([opening, *w.listing(names, 2), f" ({reason.rstrip('.')})."])
+    return m.joined(sentences) or "There are no otherwise equal methods to compare."
+
+
+def _grounds(measures: Measures, judgement: Judgement) -> Iterator[m.Block]:
+    claim, tests = judgement.claim, judgement.tests
+    if len(tests):
+        theirs = (
+            [] if tests["p_paper"].isna().all() else [f"p by the paper's {PAPER_TESTS[claim.paper_test]}"]
+        )
+        header = [
+            "Against",
+            f"Difference in {measures.label}",
+            w.confidence(measures.protocol),
+            "Corrected p",
+        ]
+        rows: list[list[m.Text]] = [
+            [
+                m.Name(row.Index),
+                w.number(row.difference, "+.3f"),
+                w.interval(row.low, row.high),
+                w.p_value(row.p_adjusted),
+                *(w.p_value(row.p_paper) for _ in theirs),
+            ]
+            for row in tests.itertuples()
+        ]
+        yield m.Table([*header, *theirs], rows)
+    if claim.paper:
+        yield m.Paragraph([m.Strong(f"{THEIRS}:"), f" {claim.paper}"])

@@ -1,0 +1,97 @@
+"""The foot of a leaderboard: what was left out, and all that it takes to repeat the run."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from benchbk.report import model as m
+from benchbk.report import wording as w
+from benchbk.report.measures import Measures
+from benchbk.results import AXES, Board
+
+DIGEST_SHOWN = 12
+FILES = {
+    "scores.csv": "every method and fold",
+    "pairwise.csv": "every pair's test",
+    "run.json": "protocol, digests, parameters and versions",
+    "requirements.txt": "pinned libraries",
+}
+
+
+def provenance(measures: Measures) -> Iterator[m.Block]:
+    board = measures.board
+    yield m.Heading("How this was made")
+    yield m.Command(board.command)
+    facts = {
+        "Data": _data(board),
+        "Protocol": _protocol(measures),
+        "Engines": _engines(board),
+        "Versions": _versions(board),
+        "Files": _sentence([[m.Link(name, name), f" ({what})"] for name, what in FILES.items()]),
+    }
+    yield m.Bullets([[m.Strong(f"{title}:"), " ", *text] for title, text in facts.items() if text])
+    for title, items in _folded_lists(board).items():
+        if items:
+            yield m.Folded(f"{title} ({len(items)})", [m.Bullets(items)])
+
+
+def _sentence(parts: list[list[m.Span]]) -> list[m.Span]:
+    return [span for part in parts for span in ("; ", *part)][1:] + ["."] * bool(parts)
+
+
+def _data(board: Board) -> list[m.Span]:
+    data = board.data
+    size = (
+        f"{w.count(data.rows, 'simulated row' if data.simulated else 'row')}, {data.bankrupt:,} bankrupt "
+        f"({data.bankrupt / data.rows:.2%}), {w.count(len(data.features), 'feature')}; digest "
+    )
+    return [size, m.Name(data.digest[:DIGEST_SHOWN]), f". {data.credit}".rstrip()]
+
+
+def _protocol(measures: Measures) -> list[m.Span]:
+    board, protocol = measures.board, measures.protocol
+    design = f"stratified cross-validation, {w.validation(protocol)}, each firm's rows in one fold"
+    if protocol.out_of_time:
+        periods = ", ".join(fold.period for fold in measures.folds)
+        design = f"{w.validation(protocol)}; trained on earlier periods and tested on {periods}"
+    costs = f"; a missed bankruptcy costs {protocol.cost_ratio:g} false alarms" * ("cost" in protocol.metric)
+    return [
+        f"{design}; seed {protocol.seed}{costs}; digest of the folds ",
+        m.Name(board.folds_digest[:DIGEST_SHOWN]),
+        f". Intervals and tests come from the {w.test_name(protocol)}, which is approximate.",
+    ]
+
+
+def _engines(board: Board) -> list[m.Span]:
+    stages = defaultdict(set)
+    for record in board.methods.values():
+        for axis in AXES:
+            for parameter, value in record.parameters.get(axis, {}).items():
+                if parameter.rpartition("__")[2] == "engine":
+                    stages[str(value)].add(getattr(record, axis))
+    return _sentence(
+        [[m.Name(engine), " ran ", *w.listing(sorted(names), 20)] for engine, names in sorted(stages.items())]
+    )
+
+
+def _versions(board: Board) -> list[m.Span]:
+    versions = defaultdict(set)
+    for record in board.methods.values():
+        for library, version in record.libraries.items():
+            versions[library].add(version)
+    return _sentence([[f"{name} {' and '.join(sorted(versions[name]))}"] for name in sorted(versions)])
+
+
+def _folded_lists(board: Board) -> dict[str, list[m.Text]]:
+    left_out = defaultdict(list)
+    for what, why in board.left_out:
+        left_out[why].append(what)
+    notes = [finding for finding in board.data.findings if finding.severity == "note"]
+    cited = {citation for record in board.methods.values() for citation in record.citations if citation}
+    return {
+        "Left out, and why": [[*w.listing(whats, 20), f": {why}"] for why, whats in left_out.items()],
+        "Notes on the data": [[m.Name(note.code), f": {note.message}"] for note in notes],
+        "Warnings from libraries": [
+            [f"{w.count(cells, 'cell')}: ", m.Name(text)] for text, cells in sorted(board.warnings.items())
+        ],
+        "Sources of the methods": [*sorted(cited)],
+    }

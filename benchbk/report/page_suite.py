@@ -1,0 +1,208 @@
+"""A suite's sections: the tables and figures of a paper, made anew from this data."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from benchbk.report import draw_suite, suite_spec
+from benchbk.report import model as m
+from benchbk.report import wording as w
+from benchbk.report.comparison import compare_measured
+from benchbk.report.measures import Measures
+from benchbk.results import AXES
+from benchbk.stats import evidence, ranks
+
+MOST_FEATURES = 25
+THEIRS = "The paper's own result, for its own data"
+
+
+def sections(measures: Measures) -> Iterator[m.Block]:
+    suite = measures.board.suite
+    if suite is None:
+        return
+    if suite.description or suite.citation:
+        yield m.Heading("The experiment")
+        yield m.Paragraph(f"{suite.description} {suite.citation}".strip())
+    for number, section in enumerate(suite.sections, 1):
+        yield m.Heading(section.title, 3)
+        if section.note:
+            yield m.Paragraph(section.note)
+        yield from _body(measures, section, figure=f"{section.kind}-{number}")
+        if section.paper:
+            yield m.Paragraph([m.Strong(f"{THEIRS}:"), f" {section.paper}"])
+        if section.paper_table:
+            header, *rows = section.paper_table
+            yield m.Folded("The paper's own table, for its own data", [m.Table(header, rows)])
+
+
+def _body(measures: Measures, section: suite_spec.AnySection, figure: str) -> Iterator[m.Block]:
+    match section:
+        case suite_spec.GridSection():
+            return _grid(measures, section)
+        case suite_spec.PairSection():
+            return _pair(measures, section)
+        case suite_spec.MethodsSection():
+            return _methods(measures, section)
+        case suite_spec.BoxesSection():
+            return _boxes(measures, section, figure)
+        case suite_spec.DetailSection(kind=kind, method=method):
+            return _detail(measures, kind, method, figure)
+        case suite_spec.ProjectionSection():
+            return _projection(measures.board.projection, figure)
+
+
+def _missing(measures: Measures, wanted: Sequence[str], present: Sequence[str]) -> Iterator[m.Block]:
+    absent = [name for name in wanted if name not in present]
+    if absent:
+        yield m.Bullets(
+            [["No result for ", m.Name(name), f": {measures.why_absent(name)}"] for name in absent]
+        )
+
+
+def _batches(measures: Measures, scores: pd.DataFrame) -> tuple[str, pd.DataFrame]:
+    """Each repeat's mean, as the papers report it; with one repeat, each fold."""
+    if len({fold.repeat for fold in measures.folds}) > 1:
+        return "repeat", scores.T.groupby(level="repeat").mean().T
+    return "fold", scores.droplevel("repeat", axis=1)
+
+
+def _grid(measures: Measures, section: suite_spec.GridSection) -> Iterator[m.Block]:
+    stages, reference = measures.grid, measures.board.reference
+    for axis in set(AXES) & set(reference) - {section.rows, section.columns}:
+        stages = stages[stages[axis] == reference[axis]]
+    names = {(row[section.rows], row[section.columns]): name for name, row in stages.iterrows()}
+    if not names:
+        yield m.Paragraph("No method of the grid was run.")
+        return
+    unit, batches = _batches(measures, measures.scores)
+
+    def cell(name: str | None) -> m.Text:
+        if name not in batches.index:
+            return measures.unranked.get(name or "", w.ABSENT).partition(":")[0]
+        return w.with_deviation(batches.loc[name].mean(), batches.loc[name].std())
+
+    columns = list(stages[section.columns].unique())
+    levels = sorted(stages[section.rows].unique(), key=lambda level: level != reference.get(section.rows))
+    rows = [[m.Name(level), *(cell(names.get((level, column))) for column in columns)] for level in levels]
+    yield m.Table([w.capital(section.rows), *map(m.Name, columns)], rows)
+    yield m.Paragraph(f"Mean {measures.label} ± its deviation over {unit}s, which is not an interval.")
+
+
+def _pair(measures: Measures, section: suite_spec.PairSection) -> Iterator[m.Block]:
+    names = [section.a, section.b]
+    if not set(names) <= set(measures.tested):
+        yield from _missing(measures, names, measures.tested)
+        return
+    unit, batches = _batches(measures, measures.scores.loc[names])
+    lines = {str(number): batches[batch] for number, batch in enumerate(batches, 1)}
+    rows: list[list[m.Text]] = [
+        [title, *map(w.number, values), w.number(values[section.a] - values[section.b], "+.3f")]
+        for title, values in {**lines, "Mean": batches.mean(axis=1)}.items()
+    ]
+    rows.append(["Seconds a fold", *map(w.seconds, measures.mean_of("seconds")[names]), ""])
+    yield m.Table([w.capital(unit), *map(m.Name, names), "Difference"], rows)
+    yield m.Paragraph(m.joined(compare_measured(measures, *names).texts(papers_test=True)[1:]))
+
+
+def _methods(measures: Measures, section: suite_spec.MethodsSection) -> Iterator[m.Block]:
+    names = [name for name in dict.fromkeys(section.methods) if name in measures.tested]
+    if names:
+        scores = measures.scores.loc[names]
+        columns: dict[str, dict[str, m.Text]] = {}
+        for metric in dict.fromkeys([measures.protocol.metric, *section.metrics]):
+            table = measures.by_fold(metric, names).dropna()
+            cells = map(w.with_deviation, table.mean(axis=1), table.std(axis=1))
+            columns[w.metric_heading(metric)] = dict(zip(table.index, cells, strict=True))
+        mean_ranks = ranks.mean_ranks(scores, measures.metric.higher_is_better)
+        columns["Mean rank"] = {name: w.number(rank, ".1f") for name, rank in mean_ranks.items()}
+        tests, note = _tests_against(measures, section, names)
+        columns |= tests
+        rows = [[m.Name(name), *(column.get(name, "") for column in columns.values())] for name in names]
+        yield m.Table(["Method", *columns], rows)
+        yield m.Paragraph(["Means ± their deviation over folds.", *note])
+    yield from _missing(measures, section.methods, names)
+
+
+def _tests_against(
+    measures: Measures, section: suite_spec.MethodsSection, names: list[str]
+) -> tuple[dict[str, dict[str, m.Text]], list[m.Span]]:
+    if section.against not in names or len(names) < 2:
+        return {}, []
+
+    def column(pairs: pd.DataFrame) -> dict[str, m.Text]:
+        return {name: w.p_value(p) for name, p in p_against(pairs, section.against).items()}
+
+    pairs = evidence.all_pairs(measures.evidence.select(names), measures.protocol.alpha)
+    columns = {"Corrected p": column(pairs)}
+    note = f". The corrected one gives the verdict: {w.family_note(measures.protocol, len(pairs))}."
+    if section.friedman and len(measures.folds) > 1:
+        scores = measures.scores.loc[names]
+        columns["p by the paper's test"] = column(ranks.z_tests(scores))
+        note += (
+            f" The paper's test is Friedman's over folds (here {w.p_is(ranks.friedman(scores).p)}), then adjusted "
+            "z-tests. It takes folds as independent, so it finds differences that are not there."
+        )
+    return columns, [" P-values are against ", m.Name(section.against), note]
+
+
+def p_against(pairs: pd.DataFrame, name: str) -> dict[str, float]:
+    own = pairs[(pairs["a"] == name) | (pairs["b"] == name)]
+    return dict(zip(own["a"].where(own["a"] != name, own["b"]), own["p_adjusted"], strict=True))
+
+
+def _boxes(measures: Measures, section: suite_spec.BoxesSection, figure: str) -> Iterator[m.Block]:
+    names = [name for name in section.methods if name in measures.ranked]
+    if names:
+        tables = {w.metric_label(metric): measures.by_fold(metric, names) for metric in section.metrics}
+        caption = f"The median, quartiles and range over {w.count(len(measures.folds), 'fold')}."
+        yield m.Figure(figure, caption, partial(draw_suite.boxes, by_metric=tables))
+    yield from _missing(measures, section.methods, names)
+
+
+def _detail(measures: Measures, kind: str, method: str, figure: str) -> Iterator[m.Block]:
+    recorded = [fold[kind] for fold in measures.board.details.get(method, ()) if fold.get(kind)]
+    if kind == "curve":
+        recorded = [curve for curve in recorded if curve["points"]]
+    if method not in measures.ranked:
+        yield from _missing(measures, [method], [])
+    elif not recorded:
+        yield m.Paragraph([f"No {kind} is on record here for ", m.Name(method), "."])
+    else:
+        yield (_curve if kind == "curve" else _importance)(recorded, method, figure)
+
+
+def _curve(curves: list[Any], method: str, figure: str) -> m.Figure:
+    table = pd.DataFrame([dict(curve["points"]) for curve in curves], dtype=float).T.sort_index()
+    parameter, means = curves[0]["parameter"], table.mean(axis=1).fillna(0)
+    caption = (
+        f"{method}: AUC on validation rows taken from each fold's training rows. Over "
+        f"{w.count(len(curves), 'fold')}, its mean is highest at {parameter} {means.idxmax()} "
+        f"({w.decimal(means.max())}) and lowest at {means.idxmin()} ({w.decimal(means.min())})."
+    )
+    return m.Figure(figure, caption, partial(draw_suite.validation, table=table, parameter=parameter))
+
+
+def _importance(folds: list[Any], method: str, figure: str) -> m.Figure:
+    # A column absent from a fold, such as a rare category, had no importance there.
+    shares = pd.DataFrame(folds, dtype=float).fillna(0).mean().sort_values(ascending=False, kind="stable")
+    shown = shares.head(MOST_FEATURES)
+    which = (
+        "each feature" if len(shown) == len(shares) else f"the first {len(shown)} of {len(shares)} features"
+    )
+    caption = f"{method}: how much it leans on {which}. Correlated features share their importance."
+    return m.Figure(figure, caption, partial(draw_suite.importance, shares=shown))
+
+
+def _projection(points: pd.DataFrame | None, figure: str) -> Iterator[m.Block]:
+    if points is None or points.shape[1] < 3:
+        yield m.Paragraph("This view needs two or more numeric columns that vary.")
+        return
+    bankrupt = int(points["bankrupt"].sum())
+    caption = (
+        "Principal components of the standardised columns, with their shares of the variance. "
+        f"{len(points) - bankrupt:,} healthy and {bankrupt:,} bankrupt rows are drawn, so the picture does not "
+        "show the imbalance; each axis covers about the middle 95% of them."
+    )
+    yield m.Figure(figure, caption, partial(draw_suite.projection, points=points))

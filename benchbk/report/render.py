@@ -1,0 +1,68 @@
+"""A board's report, as the bytes of each file. Nothing here touches the disk."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from benchbk.errors import unknown
+from benchbk.report import canvas, page_analysis, page_ranking, to_html, to_json, to_latex, to_markdown
+from benchbk.report.csv_text import to_csv
+from benchbk.report.model import Block, figures_in
+from benchbk.report.page_claims import claims
+from benchbk.report.page_provenance import provenance
+from benchbk.report.page_suite import sections
+from benchbk.report.summary import Summary, summarize
+from benchbk.results import Board
+
+FORMATS = ("markdown", "html", "latex", "json")
+PAIRWISE_COLUMNS = ["a", "b", "difference", "p", "p_adjusted"]
+PAIRWISE_DIGITS = 5
+
+
+def render(board: Board, formats: Sequence[str], summary: Summary | None = None) -> dict[str, bytes]:
+    """Files by relative path. Passing the board's `summary` saves working it out again."""
+    for name in formats:
+        if name not in FORMATS:
+            raise unknown("format", name, FORMATS)
+    summary = summary or summarize(board)
+    blocks = page(summary)
+    figures = list(figures_in(blocks))
+    drawings = {f.name: canvas.to_svg(f) for f in figures} if {"markdown", "html"} & set(formats) else {}
+    files = {}
+    if "markdown" in formats:
+        files |= to_markdown.files(blocks, drawings)
+        files["pairwise.csv"] = to_csv(summary.pairwise[PAIRWISE_COLUMNS], digits=PAIRWISE_DIGITS)
+    if "html" in formats:
+        files["index.html"] = to_html.write(blocks, drawings)
+    if "latex" in formats:
+        files["report.tex"] = to_latex.write(blocks)
+        files |= {f"figures/{figure.name}.pdf": canvas.to_pdf(figure) for figure in figures}
+    if "json" in formats:
+        files["report.json"] = to_json.write(blocks, _facts(summary))
+    return files
+
+
+def page(summary: Summary) -> list[Block]:
+    measures = summary.measures
+    return [
+        *page_ranking.opening(summary),
+        *page_ranking.ranking(summary),
+        *sections(measures),
+        *page_analysis.families(measures),
+        *page_analysis.stages(summary),
+        *page_analysis.figures(summary),
+        *claims(measures),
+        *provenance(measures),
+    ]
+
+
+def _facts(summary: Summary) -> dict[str, Any]:
+    board, ranking = summary.measures.board, summary.ranking
+    return {
+        "data": board.data.name,
+        "simulated": board.data.simulated,
+        "suite": board.suite_name,
+        "protocol": board.protocol.model_dump(),
+        "answer": summary.answer,
+        "ranking": ranking.astype(object).where(ranking.notna(), None).to_dict("records"),
+        "unranked": summary.unranked,
+    }

@@ -1,0 +1,100 @@
+"""A report as GitHub-flavoured markdown."""
+
+import html
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from urllib.parse import quote
+
+from tabulate import tabulate
+
+from benchbk.report import model as m
+
+MARKUP = re.compile(r"[\\`*\[\]<>~&#]|(?<![^\W_])_|_(?![^\W_])")
+LIST_MARKER = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?= |$))")
+
+
+def files(blocks: Iterable[m.Block], drawings: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The page and its figures, by relative path. `drawings` holds each figure's SVG, by name."""
+    figures = {f"figures/{name}.svg": svg for name, svg in drawings.items()}
+    return {"README.md": (_blocks(blocks) + "\n").encode(), **figures}
+
+
+def _blocks(blocks: Iterable[m.Block]) -> str:
+    return "\n\n".join(map(_block, blocks))
+
+
+def _block(block: m.Block) -> str:
+    match block:
+        case m.Heading(text, level):
+            return f"{'#' * level} {_inline(text)}"
+        case m.Paragraph(text):
+            return _line(text)
+        case m.Caution(items):
+            return "> [!WARNING]\n" + "\n>\n".join(f"> {_line(item)}" for item in items)
+        case m.Bullets(items):
+            return "\n".join(f"- {_line(item)}" for item in items)
+        case m.Command(text):
+            fence = _fence(text, shortest=3)
+            return f"{fence}sh\n{text}\n{fence}"
+        case m.Table():
+            return _table(block)
+        case m.Folded(title, blocks):
+            summary = html.escape(m.one_line(title))
+            return f"<details>\n<summary>{summary}</summary>\n\n{_blocks(blocks)}\n\n</details>"
+        case m.Figure(name, caption):
+            return f"![{name}](figures/{name}.svg)\n\n<sub>{_inline(caption)}</sub>"
+
+
+def _table(table: m.Table) -> str:
+    shown = table.fold_after
+    if shown is not None and len(table.rows) > shown:
+        head, tail = (
+            replace(table, rows=rows, fold_after=None) for rows in (table.rows[:shown], table.rows[shown:])
+        )
+        return _blocks([head, m.Folded(f"The other {len(tail.rows)}", [tail])])
+    return tabulate(
+        [_cells(row) for row in table.rows],
+        _cells(table.header),
+        tablefmt="pipe",
+        disable_numparse=True,
+        colalign=["right" if numeric else "left" for numeric in table.numeric],
+    )
+
+
+def _cells(row: Sequence[m.Text]) -> list[str]:
+    # A number's spaces must not break, or a narrow column splits "0.81 ± 0.02" over lines.
+    cells = (
+        _inline(cell).replace(" ", "\xa0") if isinstance(cell, m.Number) else _inline(cell) for cell in row
+    )
+    return [cell.replace("|", r"\|") for cell in cells]
+
+
+def _line(text: m.Text) -> str:
+    return LIST_MARKER.sub(r"\1\\\2", _inline(text).lstrip())
+
+
+def _inline(text: m.Text) -> str:
+    return "".join(map(_span, m.spans(text)))
+
+
+def _span(span: m.Span) -> str:
+    text = m.words(span)
+    match span:
+        case m.Name() if text.strip():
+            fence, pad = _fence(text, shortest=1), " " * ("`" in text)
+            return f"{fence}{pad}{text}{pad}{fence}"
+        case m.Strong():
+            return f"**{_escape(text)}**"
+        case m.Link(path=path):
+            return f"[{_escape(text)}]({quote(path)})"
+    return _escape(text)
+
+
+def _escape(text: str) -> str:
+    # GitHub finds mathematics after it has removed backslashes, so a dollar sign needs a span.
+    return MARKUP.sub(r"\\\g<0>", text).replace("$", "<span>$</span>")
+
+
+def _fence(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
