@@ -1,4 +1,4 @@
-"""What the harness itself costs: start-up, the first and an unchanged run, trivial cells, a huge plan, a cluster."""
+"""What the harness itself costs: a first and an unchanged run, trivial cells, a huge plan, a cluster."""
 
 import argparse
 import os
@@ -58,7 +58,7 @@ def huge_plan() -> Iterator[str]:
         start = measure(trivial_run(1000, 40), folder, until=(folder / "started").exists)
         yield f"200,000 cells (1,000 methods x 200 folds): the first starts after {start.seconds:.1f} s"
         whole = measure(trivial_run(1000, 40), folder)
-        yield f"  to the end of the report: {whole.seconds:.0f} s; the coordinator peaks at {whole.own_gb:.2f} GB"
+        yield f"  with its report: {whole.seconds:.0f} s; the coordinator peaks at {whole.own_gb:.2f} GB"
 
 
 def cluster() -> Iterator[str]:

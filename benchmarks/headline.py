@@ -19,12 +19,12 @@ from benchbk.protocol import Protocol
 STOCK_LOOP = Path(__file__).resolve().with_name("stock_loop.py")
 
 
-def save_folds(name: str, protocol: Protocol, path: Path) -> None:
+def save_folds(name: str, protocol: Protocol, count: int, path: Path) -> None:
     dataset = shipped("dataset")[name].load()
     features = dataset.features
     is_numeric = features.select_dtypes("number").shape == features.shape
     arrays = {"X": features.to_numpy() if is_numeric else Encoder().fit(features).transform(features)}
-    folds = make_folds(dataset, protocol)
+    folds = make_folds(dataset, protocol)[:count]
     seeds = [fold_seed(protocol.seed, fold.repeat, fold.number) for fold in folds]
     for at, (fold, seed) in enumerate(zip(folds, seeds, strict=True)):
         fit, held = inner_splits(dataset.labels[fold.train], dataset.firms[fold.train], None, protocol, seed)[
@@ -34,26 +34,28 @@ def save_folds(name: str, protocol: Protocol, path: Path) -> None:
     np.savez(path, y=dataset.labels, seeds=seeds, **arrays)
 
 
-def compare(name: str, repeats: int, jobs: int, pythons: dict[str, list[str]]) -> None:
-    methods = [f"--method={method}" for method in baselines()]
+def compare(name: str, repeats: int, stock_folds: int, jobs: int, pythons: dict[str, list[str]]) -> None:
+    run = [*BENCHBK, "run", *(f"--method={method}" for method in baselines()), f"--jobs={jobs}"]
     with workspace() as folder:
-        measure([*BENCHBK, "run", *methods, "--dataset=korea-sim", "--repeats=1", "--out=warm-up"], folder)
-        ours = measure(
-            [*BENCHBK, "run", *methods, f"--dataset={name}", f"--repeats={repeats}", f"--jobs={jobs}"], folder
+        measure([*run, "--dataset=korea-sim", "--repeats=1", "--out=warm-up"], folder)
+        ours = measure([*run, f"--dataset={name}", f"--repeats={repeats}"], folder)
+        our_pace = ours.seconds / (5 * repeats)
+        rows = [["benchbk", 5 * repeats, ours.seconds, our_pace, 1.0]]
+        scores = pd.read_csv(folder / "reports" / name / "scores.csv").query(
+            "5 * repeat + fold < @stock_folds"
         )
-        rows = [["benchbk", ours.seconds, 1.0, ours.total_gb]]
-        aucs = {
-            "benchbk": pd.read_csv(folder / "reports" / name / "scores.csv").groupby("method")["auc"].mean()
-        }
-        save_folds(name, Protocol(repeats=repeats), folder / "folds.npz")
+        aucs = {"benchbk": scores.groupby("method")["auc"].mean()}
+        save_folds(name, Protocol(repeats=repeats), stock_folds, folder / "folds.npz")
         for label, (python, *flags) in pythons.items():
             theirs = measure(
                 [python, STOCK_LOOP, "folds.npz", f"--jobs={jobs}", "--out=stock.csv", *flags], folder
             )
-            rows.append([label, theirs.seconds, theirs.seconds / ours.seconds, theirs.total_gb])
+            pace = theirs.seconds / stock_folds
+            rows.append([label, stock_folds, theirs.seconds, pace, pace / our_pace])
             aucs[label] = pd.read_csv(folder / "stock.csv").groupby("method")["auc"].mean()
-    print(f"\n{name}: 5 folds x {repeats}, {jobs} cores, kernels already compiled")
-    print(tabulate(rows, ["", "wall seconds", "times benchbk's", "peak GB"], floatfmt=".2f"))
+    print(f"\n{name}: {jobs} cores, kernels already compiled")
+    print(tabulate(rows, ["", "folds", "wall seconds", "a fold", "times benchbk's"], floatfmt=".2f"))
+    print(f"Mean AUC on the first {stock_folds} folds")
     print(tabulate(pd.DataFrame(aucs), "keys", floatfmt=".4f"), flush=True)
 
 
@@ -61,6 +63,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--datasets", nargs="+", default=["korea-sim-full"])
     parser.add_argument("--repeats", type=int, default=1)
+    parser.add_argument("--stock-folds", type=int, help="stop the stock loops after this many; default: all")
     parser.add_argument("--jobs", type=int, default=cpu_count())
     parser.add_argument("--intelex", metavar="PYTHON", help="an interpreter that has scikit-learn-intelex")
     options = parser.parse_args()
@@ -68,7 +71,7 @@ def main() -> None:
         {"intelex": [options.intelex, "--intelex"]} if options.intelex else {}
     )
     for name in options.datasets:
-        compare(name, options.repeats, options.jobs, pythons)
+        compare(name, options.repeats, options.stock_folds or 5 * options.repeats, options.jobs, pythons)
 
 
 if __name__ == "__main__":

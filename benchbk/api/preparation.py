@@ -96,7 +96,9 @@ class Preparation:
         if not pipelines:
             return []
         whole, refused_of_whole = applicable(self.catalog, self.whole, dataset)
-        whole_names = sorted(pipeline.name for pipeline in whole)
+        whole_names = [pipeline.name for pipeline in whole]
+        if not self.suite:  # A suite keeps its own order; the grid's must not follow that of the files.
+            whole_names.sort()
         experiment = Experiment(
             data=data_record(dataset),
             protocol=protocol,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import benchbk
-from benchbk.cli.options import board_options, format_option, metric_option, out_option
+from benchbk.cli.options import board_options, flag, format_option, metric_option, out_option
 from benchbk.files import replace_all
 
 if TYPE_CHECKING:
@@ -53,11 +53,12 @@ def predictions(method: str, out: str | None, **options: Any) -> None:
 @click.option(
     "--rope", type=float, metavar="X", help="Differences up to this are practically equal.  [default: 0.01]"
 )
-def compare(a: str, b: str, **options: Any) -> None:
+@flag("--papers-test", help="Also give the papers' plain paired t-test, which overstates the evidence.")
+def compare(a: str, b: str, papers_test: bool, **options: Any) -> None:
     """Say whether method A is better than method B."""
     from benchbk.cli.terminal import say
 
-    say("\n".join(benchbk.compare(a, b, **options).sentences()))
+    say("\n".join(benchbk.compare(a, b, **options).sentences(papers_test)))
 
 
 @click.command()

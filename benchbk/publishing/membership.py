@@ -38,12 +38,11 @@ def members(
 ) -> list[Member]:
     """For each name, the best result: a complete one, then one from today's libraries, then a stored one."""
     best: dict[str, Member] = {}
-    wanted = {*experiment.whole, *experiment.added} if experiment.suite else None
     for candidate in _candidates(experiment, store, published, bool(catalog.problems)):
-        member = _if_current(candidate, experiment, catalog)
-        if member and (wanted is None or member.record.name in wanted):
+        if member := _if_current(candidate, experiment, catalog):
             best[member.record.name] = max(member, best.get(member.record.name, member), key=_preference)
-    return [best[name] for name in sorted(best)]
+    order = [*experiment.whole, *experiment.added] if experiment.suite else sorted(best)
+    return [best[name] for name in order if name in best]
 
 
 def _preference(member: Member) -> tuple[bool, ...]:

@@ -41,7 +41,7 @@ def write_board(
         return
     from benchbk.report.render import render  # It brings matplotlib, which an unchanged rerun can do without.
 
-    files |= render(board, formats)
+    files |= render(board, formats, summary)
     digests = {name: text_digest(content) for name, content in sorted(files.items())}
     manifest = manifest | {
         "index": index_entry(board, summary),
