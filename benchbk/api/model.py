@@ -47,7 +47,8 @@ class Model:
     def predict(self, data: Table, *, transactions: Table | None = None, **options: Any) -> pd.DataFrame:
         """A row for each firm: id (or else the row number), probability of bankruptcy, and flag.
 
-        `options` say how to read the file, as in `benchbk.load`.
+        `options` say how to read the file, as in `benchbk.load`. The result's `attrs["notes"]` tell of
+        rows that were no data, and of cells that were no numbers.
         """
         reading = overridden(DataOptions(), {**self.reading, **{k: v for k, v in options.items() if v}})
         dataset = load_for_scoring(data, self.columns, reading, transactions=transactions)
@@ -63,7 +64,9 @@ class Model:
         probability = self.calibration(sample.values)
         ids = sample.rows.astype(np.int64) if dataset.ids is None else dataset.ids
         flag = (probability >= self.threshold).astype(np.int64)
-        return pd.DataFrame({"id": ids, "probability": probability, "flag": flag})
+        scored = pd.DataFrame({"id": ids, "probability": probability, "flag": flag})
+        scored.attrs["notes"] = [finding.message for finding in dataset.findings]
+        return scored
 
     def save(self, file: str | Path) -> Path:
         import skops.io
@@ -114,7 +117,7 @@ def load_model(file: str | Path, *, trust: Names = (), workspace: str | Path = "
 
 
 def _is_vouched_for(name: str) -> bool:
-    """One of scikit-learn's trees, or an estimator defined in those modules and not merely imported there."""
+    """A tree of scikit-learn's, or an estimator defined in those modules and not merely imported there."""
     if not name.startswith(VOUCHED_MODULES):
         return name in TREES
     found = pkgutil.resolve_name(name)

@@ -69,6 +69,8 @@ def fit(
         str(name): "category" if isinstance(dtype, pd.CategoricalDtype) else "number"
         for name, dtype in dataset.features.dtypes.items()
     }
+    if table := workspace.catalog.registry.datasets.get(dataset.name):
+        options = table.model_dump() | options
     return Model(
         _train(runner, prepared),
         columns,

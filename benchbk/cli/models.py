@@ -43,7 +43,10 @@ def predict(model: str, file: str, trust: tuple[str, ...], out: str | None, **op
     inputs = [Path(path).resolve() for path in (model, file, options["transactions"]) if path]
     if out is not None and Path(out).resolve() in inputs:
         raise benchbk.InputError(f"--out {out} would write over an input file")
-    write_csv(benchbk.load_model(model, trust=trust).predict(file, **options), out)
+    scored = benchbk.load_model(model, trust=trust).predict(file, **options)
+    for note in scored.attrs["notes"]:
+        click.echo(note, err=True)
+    write_csv(scored, out)
 
 
 COMMANDS = [fit, predict]
