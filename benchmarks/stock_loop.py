@@ -109,7 +109,7 @@ def haoc(train: Rows, test: Rows, seed: int, split: Rows | None) -> float:
 
 
 def run(data: Any, jobs: int, intelex: bool) -> list[tuple[str, int, float, float]]:
-    """(Method, fold, AUC, CPU seconds). A resampling's seconds are divided among the methods that share it."""
+    """(Method, fold, AUC, CPU seconds). Methods that share a resampling share its seconds."""
     seeds, X, y = [int(seed) for seed in data["seeds"]], data["X"], data["y"]
     folds = range(len(seeds))
     train, test = zip(*(prepare(X, y, data[f"train_{f}"], data[f"test_{f}"]) for f in folds), strict=True)

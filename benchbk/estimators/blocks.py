@@ -1,4 +1,4 @@
-"""Squared distances from one row to 32 rows, or 32 boxes, at once: the inner loop of every distance kernel."""
+"""Squared distances from one row to 32 rows, or 32 boxes, at once: the distance kernels' inner loop."""
 
 import numpy as np
 

@@ -1,16 +1,17 @@
 """Cluster-based boosting."""
 
+from collections.abc import Callable
 from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from benchbk.estimators.base import COUNT, Rules, minority_label, one_of
+from benchbk.estimators.base import COUNT, Array, Rules, minority_label, one_of
 from benchbk.estimators.boosting import StumpBooster
 from benchbk.estimators.kmeans import kmeans
 
 # The starting weight of a majority row at distance d from its nearest centre. A minority row's is 1.
-WEIGHTINGS = {
+WEIGHTINGS: dict[str, Callable[[Array], Array]] = {
     "inverse": lambda d: 1 / (1 + d),
     "exponential": lambda d: np.exp(-d),
     "equal": np.ones_like,

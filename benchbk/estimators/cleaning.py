@@ -2,14 +2,17 @@
 
 Both ask only whether the other class comes nearer to a row than its own does. That is far cheaper than
 finding every row's neighbours: a few close rows of its own class rule out nearly all of the other.
-Where the two are exactly as near, the row's own class wins.
+Exact ties in distance may fall otherwise than in imbalanced-learn, where they depend on its search.
 """
 
 import numpy as np
 
 from benchbk.estimators.base import Array
+from benchbk.estimators.brute_force import all_nearest
 from benchbk.estimators.neighbours import Index, build_index, kth_nearest, principal_axes
 from benchbk.estimators.sampling import by_class
+
+WIDEST_FOR_BOXES = 100
 
 
 def edited_rows(X: Array, labels: Array, k: int, kind_sel: str, engine: str) -> Array:
@@ -37,7 +40,12 @@ def unlinked_rows(X: Array, labels: Array, engine: str) -> Array:
 
 
 def _rivals(X: Array, labels: Array, k: int, friends: tuple[int, int]) -> Array:
-    """−1 for a row with `friends[label]` of its class among its k nearest; else the row that outvotes it."""
+    """−1 for a row with `friends[label]` of its class among its k nearest; else a row that outvotes it."""
+    if X.shape[1] > WIDEST_FOR_BOXES:
+        nearest = all_nearest(X, k)
+        alike = labels[nearest] == labels[:, None]
+        foe = nearest[np.arange(len(X)), alike.argmin(axis=1)]
+        return np.where(alike.sum(axis=1) >= np.take(friends, labels), -1, foe)
     turned = principal_axes(X)
     members = [np.flatnonzero(labels == label) for label in (0, 1)]
     indexes = [build_index(turned.take(rows, axis=0)) for rows in members]
@@ -51,7 +59,7 @@ def _rivals(X: Array, labels: Array, k: int, friends: tuple[int, int]) -> Array:
 
 
 def _outvoted(own: Index, other: Index, friends: int, foes: int) -> tuple[Array, Array]:
-    """The rows that meet `foes` rows of the other class before `friends` of their own, and the last such foe."""
+    """The rows that meet `foes` rows of the other class before `friends` of their own, and that foe."""
     with_itself = friends + 1
     reach, _ = kth_nearest(own, own.rows, with_itself, np.full(len(own.rows), np.inf), any_k=True)
     distances, foe = kth_nearest(other, own.rows, foes, reach, any_k=False)

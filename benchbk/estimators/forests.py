@@ -146,7 +146,7 @@ class RandomForest(DecisionTree):
                 if chances is None
                 else generator.choice(size, drawn, p=chances)
             )
-            counts = np.bincount(rows, minlength=size)
+            counts: Array = np.bincount(rows, minlength=size)
             if self.class_weight == "balanced_subsample":
                 counts = counts * (drawn / 2 / np.maximum(np.bincount(labels, counts), 1))[labels]
             yield counts, _first_draw(generator, seed)

@@ -53,7 +53,7 @@ class HAOC(TwoClassClassifier):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, splits: Sequence[Split] | None = None) -> Self:
-        """Validates on the first of `splits`, (fit rows, validation rows); by default on a stratified quarter."""
+        """Validates on the first (fit rows, validation rows) of `splits`, else on a stratified quarter."""
         rows, labels = self._training_rows(X, y)
         if not all(ratio in SHARE for ratio in self.ratios):
             raise InputError(f"HAOC's ratios must be above 0 and at most 1, not {self.ratios}")

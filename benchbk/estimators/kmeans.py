@@ -159,7 +159,7 @@ def _loosen(
             square += (X[suspect, column] - centres[members[suspect], column]) ** 2
         upper[suspect], doubtful[count] = np.sqrt(square), suspect
         count += np.uint64(upper[suspect] >= lower[suspect])
-    return count
+    return int(count)
 
 
 @kernel

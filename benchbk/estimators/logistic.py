@@ -38,16 +38,27 @@ class QuantileLogistic(ProbabilityTwin):
         # Statement items are nearly collinear; Newton's method converges where L-BFGS stops short.
         return self._twin(LogisticRegression).set_params(solver="newton-cholesky")
 
+    def _training_rows(self, X: Any, y: Any) -> tuple[Array, Array]:
+        rows, labels = super()._training_rows(X, y)
+        self.n_quantiles_ = min(QUANTILES, len(rows))
+        return rows, labels
+
     def _stock(self) -> Any:
         from sklearn.pipeline import make_pipeline
         from sklearn.preprocessing import QuantileTransformer
 
-        return make_pipeline(QuantileTransformer(n_quantiles=QUANTILES, subsample=None), self._regression())
+        return make_pipeline(
+            QuantileTransformer(n_quantiles=self.n_quantiles_, subsample=None), self._regression()
+        )
 
     def _fit(self, X: Array, labels: Array) -> None:
         self.scaler_ = QuantileScaler("uniform")
         regression = self._regression().fit(self.scaler_.fit_transform(X), labels)
-        self.coef_, self.intercept_ = regression.coef_, regression.intercept_
+        self.coef_, self.intercept_, self.n_iter_ = (
+            regression.coef_,
+            regression.intercept_,
+            regression.n_iter_[0],
+        )
 
     def _risk(self, X: Array) -> Array:
         return expit(self.scaler_.transform(X) @ self.coef_[0] + self.intercept_[0])

@@ -1,6 +1,6 @@
-"""The one exact neighbour search: a k-d ordering of the rows, under boxes that branch 32 ways.
+"""An exact neighbour search: a k-d ordering of the rows, under boxes that branch 32 ways.
 
-Where boxes rule nothing out, as on small or very wide data, it comes down to a vectorised brute-force scan.
+Where boxes rule nothing out, as on small data, it comes down to a vectorised scan.
 """
 
 from typing import NamedTuple
@@ -9,6 +9,7 @@ import numpy as np
 
 from benchbk.estimators.base import Array
 from benchbk.estimators.blocks import WIDTH, to_blocks, to_boxes, to_points
+from benchbk.estimators.brute_force import insert
 from benchbk.estimators.compiled import kernel
 
 SAMPLED_FOR_AXES = 4096
@@ -74,7 +75,7 @@ def _lower(rows: Array, sign: float, least: Array) -> None:
 def kth_nearest(index: Index, queries: Array, k: int, within: Array, any_k: bool) -> tuple[Array, Array]:
     """The squared distance to each query's k-th nearest row, and that row's position in `index.rows`.
 
-    Only rows nearer than the query's squared distance in `within` count: with fewer than k, the position is −1.
+    Only rows nearer than the query's squared distance in `within` count; short of k, the position is −1.
     With `any_k` the search stops once it holds k rows, which bounds the distance from above.
     """
     distances, positions = np.empty(len(queries)), np.empty(len(queries), np.int64)
@@ -137,12 +138,8 @@ def _push(lanes: Array, least: float, reach: float, first: int, gaps: Array, nod
 @kernel
 def _admit(lanes: Array, first: int, near: Array, who: Array) -> None:
     for lane in range(WIDTH):
-        rank = len(near) - 1
-        if lanes[lane] < near[rank]:
-            while rank and lanes[lane] < near[rank - 1]:
-                near[rank], who[rank] = near[rank - 1], who[rank - 1]
-                rank -= 1
-            near[rank], who[rank] = lanes[lane], first + lane
+        if lanes[lane] < near[-1]:
+            insert(near, who, lanes[lane], first + lane)
 
 
 @kernel

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy.linalg import solve
+from scipy.linalg import block_diag
 from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_sample_weight
 
@@ -13,6 +13,7 @@ from benchbk.estimators.svm import kernel_width, rbf_chunks
 
 KEPT_BYTES = 480 * 2**20
 MOST_STEPS = 100
+ROUNDING = 4e-16
 SETTLED = 1e-7  # Newton's method stops when a step promises less than this share of the objective.
 
 
@@ -80,9 +81,10 @@ class NystroemSVM(MarginTwin):
         self.centres_ = X[check_random_state(self.random_state).permutation(len(X))[: self.n_components_]]
         costs = self.C * compute_sample_weight(self._by_position(self.class_weight), labels)
         among = np.vstack(list(rbf_chunks(self.centres_, self.centres_, self.gamma_)))
-        solution = _newton(
-            _Features(X, self.centres_, self.gamma_), 2.0 * labels - 1, costs, _whitening(among)
-        )
+        # Near-twin landmarks make the problem singular, so lift it just above the Hessian's rounding error.
+        among += ROUNDING * len(among) * (1 + costs.sum()) * np.eye(len(among))
+        penalty = block_diag(among, 1.0)  # |w|² in terms of weights on the landmarks, and the intercept's.
+        solution = _newton(_Features(X, self.centres_, self.gamma_), 2.0 * labels - 1, costs, penalty)
         self.weights_, self.intercept_ = solution[:-1], float(solution[-1])
 
     def _margin(self, X: Array) -> Array:
@@ -90,47 +92,36 @@ class NystroemSVM(MarginTwin):
         return np.concatenate([chunk @ self.weights_ for chunk in chunks]) + self.intercept_
 
 
-def _whitening(among: Array) -> Array:
-    """The map from the SVM's weights to weights on the kernel's columns; the last of each is the intercept."""
-    values, vectors = np.linalg.eigh(among)
-    real = values > 1e-12 * values[-1]
-    basis = np.zeros((len(among) + 1, real.sum() + 1))
-    basis[:-1, :-1], basis[-1, -1] = vectors[:, real] / np.sqrt(values[real]), 1.0
-    return basis
-
-
-def _newton(features: _Features, signs: Array, costs: Array, basis: Array) -> Array:
+def _newton(features: _Features, signs: Array, costs: Array, penalty: Array) -> Array:
     """Minimises |w|² / 2 + Σ cost · hinge². The Hessian changes only by the rows that cross the margin."""
-    weights, margins = np.zeros(basis.shape[1]), np.zeros(len(signs))
-    gram, counted = np.zeros((len(basis), len(basis))), np.zeros(len(signs), bool)
+
+    def objective(weights: Array, margins: Array) -> float:
+        return weights @ penalty @ weights / 2 + costs @ np.maximum(1 - signs * margins, 0) ** 2
+
+    weights, margins = np.zeros(len(penalty)), np.zeros(len(signs))
+    hessian = penalty.copy()
+    counted = np.zeros(len(signs), bool)
     for _ in range(MOST_STEPS):
         inside = signs * margins < 1
-        pulls = 2 * costs * inside * (margins - signs)
-        changes, slope = 2 * costs * (inside.astype(float) - counted), np.zeros(len(basis))
+        pulls, changes = 2 * costs * inside * (margins - signs), 2 * costs * (inside.astype(float) - counted)
+        gradient, counted = penalty @ weights, inside
+        gradient[-1] += pulls.sum()
         for rows, chunk in features:
-            slope[:-1] += pulls[rows] @ chunk
-            _update(gram, chunk, changes[rows])
-        slope[-1], counted = pulls.sum(), inside
-        gradient = weights + basis.T @ slope
-        step = -solve(np.eye(len(weights)) + basis.T @ gram @ basis, gradient, assume_a="gen")
-        value = _objective(weights, margins, signs, costs)
+            gradient[:-1] += pulls[rows] @ chunk
+            _update(hessian, chunk, changes[rows])
+        step, value = -np.linalg.solve(hessian, gradient), objective(weights, margins)
         if -gradient @ step < SETTLED * value:
             break
-        direction = basis @ step
-        shifts = np.concatenate([chunk @ direction[:-1] for _, chunk in features]) + direction[-1]
-        while _objective(weights + step, margins + shifts, signs, costs) > value + 1e-4 * gradient @ step:
+        shifts = np.concatenate([chunk @ step[:-1] for _, chunk in features]) + step[-1]
+        while objective(weights + step, margins + shifts) > value + 1e-4 * gradient @ step:
             step, shifts = step / 2, shifts / 2
         weights, margins = weights + step, margins + shifts
-    return basis @ weights
+    return weights
 
 
-def _update(gram: Array, chunk: Array, changes: Array) -> None:
+def _update(hessian: Array, chunk: Array, changes: Array) -> None:
     for sign in (1, -1):
         if len(rows := np.flatnonzero(sign * changes > 0)):
             scaled = np.column_stack([chunk[rows], np.ones(len(rows))])
             scaled *= np.sqrt(sign * changes[rows])[:, None]
-            gram += sign * (scaled.T @ scaled)
-
-
-def _objective(weights: Array, margins: Array, signs: Array, costs: Array) -> float:
-    return weights @ weights / 2 + costs @ np.maximum(1 - signs * margins, 0) ** 2
+            hessian += sign * (scaled.T @ scaled)

@@ -31,7 +31,7 @@ class SMOTE(Sampler):
         return int(common * self.ratio - rare) > 0
 
     def _resample(self, X: Array, labels: Array, minority: int) -> tuple[Array, Array]:
-        k = min(self.k_neighbors, np.count_nonzero(labels == minority) - 1)
+        k = min(self.k_neighbors, int(np.count_nonzero(labels == minority)) - 1)
         if k == 0:
             self._note("did nothing: one minority row has no neighbour")
             return X, labels

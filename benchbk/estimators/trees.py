@@ -228,7 +228,7 @@ def _fill(
 
 @kernel
 def _scan(bins: int, total0: float, total1: float, histogram: Array, occupied: Array, cut: Array) -> int:
-    """Empties the histogram, and counts its bins. A cut that beats the gain in `cut` takes its place there."""
+    """Empties the histogram, and counts its bins. A cut that beats the gain in `cut` replaces it."""
     total, left0, left1, previous, count = total0 + total1, 0.0, 0.0, 0, 0
     for word in range((bins + 63) >> 6):
         bits, occupied[word] = occupied[word], 0

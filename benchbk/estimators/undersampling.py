@@ -63,7 +63,7 @@ class ClusterUndersampler(Undersampler):
 class InstanceHardness(Undersampler):
     """Keep the majority rows that a cross-validated forest is surest of (Smith et al. 2014).
 
-    Like imbalanced-learn's, it keeps every row tied at the threshold, which can be far more than `ratio` asks.
+    Like imbalanced-learn's, it keeps all rows tied at the threshold: often far more than `ratio` asks.
     """
 
     _parameter_constraints: ClassVar[Rules] = Sampler._parameter_constraints | {
@@ -88,7 +88,7 @@ class InstanceHardness(Undersampler):
 
     def _resample(self, X: Array, labels: Array, minority: int) -> tuple[Array, Array]:
         common = labels != minority
-        rare = len(X) - np.count_nonzero(common)
+        rare = int(np.count_nonzero(~common))
         if rare == 1:
             self._note("did nothing: one minority row cannot be cross-validated")
             return X, labels

@@ -1,0 +1,110 @@
+"""Runs the shipped samplers and classifiers on one fold, under either engine, without the harness."""
+
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import roc_auc_score
+from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
+
+from benchbk.data.dataset import Dataset
+from benchbk.data.folds import make_folds
+from benchbk.engine.encoding import Encoder
+from benchbk.engine.seeds import fold_seed
+from benchbk.protocol import Protocol
+from benchbk.registry.discovery import discover
+
+Rows = tuple[Any, Any]
+warnings.simplefilter("ignore", ConvergenceWarning)
+
+
+@cache
+def shipped(kind: str) -> dict[str, Any]:
+    return {name: entry.value for name, entry in discover(Path(__file__).parent).entries[kind].items()}
+
+
+def baselines() -> list[str]:
+    return [name for name, method in shipped("method").items() if method.family == "baselines"]
+
+
+def stages(method: str) -> tuple[str, Any]:
+    """The sampler's name and the classifier, for a baseline, a classifier, or "sampler/classifier"."""
+    if named := shipped("method").get(method):
+        sampler, classifier = named.sampler, named.classifier
+    else:
+        sampler, _, classifier = method.rpartition("/")
+    component = shipped("classifier")[classifier] if isinstance(classifier, str) else classifier
+    return sampler or "none", component.estimator
+
+
+def configured(estimator: Any, engine: str, seed: int) -> Any:
+    known = estimator.get_params()
+    settings = {"engine": engine, "random_state": seed}
+    return clone(estimator).set_params(**{name: value for name, value in settings.items() if name in known})
+
+
+def timed(work: Callable[[], Any]) -> tuple[Any, float]:
+    """The result and its CPU seconds, on one thread."""
+    with threadpool_limits(1):
+        start = time.process_time()
+        return work(), time.process_time() - start
+
+
+@dataclass
+class Trial:
+    """One fold, scaled. Each resampling is done once."""
+
+    train: Rows
+    test: Rows
+    seed: int
+    samples: dict[tuple[str, str, int], Rows] = field(default_factory=dict)
+
+    def resampled(self, sampler: str, engine: str, seed: int) -> Rows:
+        estimator = shipped("sampler")[sampler].estimator
+        if estimator is not None and (sampler, engine, seed) not in self.samples:
+            self.samples[sampler, engine, seed] = configured(estimator, engine, seed).fit_resample(
+                *self.train
+            )
+        return self.samples.get((sampler, engine, seed), self.train)
+
+    def auc(self, method: str, engine: str, reseed: int = 0) -> float:
+        sampler, classifier = stages(method)
+        seed = self.seed + reseed
+        model = configured(classifier, engine, seed).fit(*self.resampled(sampler, engine, seed))
+        X, y = self.test
+        scores = (
+            model.predict_proba(X)[:, 1] if hasattr(model, "predict_proba") else model.decision_function(X)
+        )
+        return float(roc_auc_score(y, scores))
+
+
+def trial(X: Any, y: Any, train: Any, test: Any, seed: int = 0) -> Trial:
+    scaler = StandardScaler().fit(X[train])
+    return Trial((scaler.transform(X[train]), y[train]), (scaler.transform(X[test]), y[test]), seed)
+
+
+def trials(dataset: Dataset, count: int) -> list[Trial]:
+    """The first folds of a default run, with its seeds."""
+    made = []
+    for fold in make_folds(dataset, Protocol.model_validate({"repeats": -(-count // 5)}))[:count]:
+        X = Encoder().fit(dataset.features.iloc[fold.train]).transform(dataset.features)
+        made.append(trial(X, dataset.labels, fold.train, fold.test, fold_seed(0, fold.repeat, fold.number)))
+    return made
+
+
+def simulated(firms: int, bankrupt: int) -> Rows:
+    """Simulated statements: 19 heavy-tailed columns."""
+    from benchbk.data.simulate import simulate
+
+    table = simulate(firms, bankrupt)[0]
+    return table.drop(columns=["firm_id", "bankrupt"]).to_numpy(np.float64), table["bankrupt"].to_numpy(
+        np.int64
+    )

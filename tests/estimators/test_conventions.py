@@ -1,0 +1,100 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import skops.io
+from numpy.testing import assert_array_equal
+from sklearn.base import clone
+from sklearn.utils.estimator_checks import check_estimator
+
+from benchbk import estimators
+from benchbk.estimators import (
+    HAOC,
+    MLP,
+    SVM,
+    AdaBoost,
+    Bagging,
+    CBoost,
+    DecisionTree,
+    NystroemSVM,
+    QuantileLogistic,
+    QuantileScaler,
+    RandomForest,
+    Winsorizer,
+)
+from benchbk.registry.discovery import discover
+
+CLASSIFIERS = [
+    AdaBoost(10),
+    CBoost(10, n_clusters=3),
+    HAOC(ratios=(1.0,), n_estimators=10, n_clusters=3),
+    Bagging(10),
+    DecisionTree(),
+    RandomForest(10),
+    MLP((8,), max_iter=60),
+    SVM(),
+    NystroemSVM(n_components=30),
+    QuantileLogistic(),
+]
+
+
+def scores(model, X):
+    return model.decision_function(X) if hasattr(model, "decision_function") else model.predict_proba(X)
+
+
+@pytest.mark.parametrize(
+    "model", [*CLASSIFIERS, QuantileScaler(), Winsorizer()], ids=lambda model: type(model).__name__
+)
+def test_scikit_learns_own_checks_pass(model):
+    excused = {"check_class_weight_classifiers": "a lone tree passes only with min_weight_fraction_leaf"}
+    results = check_estimator(
+        model,
+        expected_failed_checks=excused if type(model) is DecisionTree else {},
+        on_skip=None,
+        on_fail=None,
+    )
+    assert len(results) > 30
+    assert {
+        result["check_name"]: result["exception"] for result in results if result["status"] == "failed"
+    } == {}
+
+
+@pytest.mark.parametrize("engine", ["benchbk", "sklearn"])
+@pytest.mark.parametrize("model", CLASSIFIERS, ids=lambda model: type(model).__name__)
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_a_fitted_model_survives_saving(firms, model, engine):
+    X, y, unseen = firms(rows=200)
+    model = clone(model).set_params(engine=engine).fit(X, y)
+    saved = skops.io.dumps(model)
+    loaded = skops.io.loads(saved, trusted=skops.io.get_untrusted_types(data=saved))
+    assert_array_equal(scores(loaded, unseen), scores(model, unseen))
+
+
+def test_the_baselines_name_shipped_stages(tmp_path):
+    entries = discover(tmp_path).entries
+    methods = {
+        name: entry.value for name, entry in entries["method"].items() if entry.value.family == "baselines"
+    }
+    cells = {(method.sampler, method.classifier) for name, method in methods.items() if name != "HAOC"}
+    assert (len(methods), len(cells)) == (14, 13)
+    assert all(
+        sampler in entries["sampler"] and classifier in entries["classifier"] for sampler, classifier in cells
+    )
+    assert methods["HAOC"].classifier.takes == ("splits",)
+
+
+def test_every_public_name_loads():
+    assert [getattr(estimators, name).__name__ for name in estimators.__all__] == estimators.__all__
+
+
+def test_kernels_run_where_no_cache_can_be_written(tmp_path):
+    shutil.copy(Path(estimators.__file__).with_name("compiled.py"), tmp_path)
+    (tmp_path / "sums.py").write_text("from compiled import kernel\n@kernel\ndef add(a, b): return a + b\n")
+    blocked = tmp_path / "__pycache__"
+    blocked.touch()  # A file in a folder's place stops even the superuser.
+    homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
+    command = [sys.executable, "-c", "from sums import add; print(add(2, 3))"]
+    assert subprocess.check_output(command, cwd=tmp_path, env=os.environ | homes, text=True) == "5\n"
