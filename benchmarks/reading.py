@@ -27,7 +27,7 @@ YEARS = 5
 
 
 def firms(rows: int, columns: int) -> pa.Table:
-    """A simulated panel with an id, a year, a sector and amounts, of which 2% are missing."""
+    """A simulated panel with an id, a year, a sector and amounts at full precision, of which 2% are missing."""
     random = np.random.default_rng(0)
     firm, year = np.divmod(np.arange(rows), YEARS)
     table = {
@@ -37,9 +37,7 @@ def firms(rows: int, columns: int) -> pa.Table:
         "bankrupt": (random.random(rows) < 0.01).astype(int),
     }
     for number in range(columns - len(table)):
-        table[f"item{number}"] = pa.array(
-            random.lognormal(3, 2, rows).round(8), mask=random.random(rows) < 0.02
-        )
+        table[f"item{number}"] = pa.array(random.lognormal(3, 2, rows), mask=random.random(rows) < 0.02)
     return pa.table(table)
 
 

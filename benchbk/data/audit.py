@@ -8,7 +8,7 @@ import pandas as pd
 from benchbk.data import names
 from benchbk.data.dataset import Dataset, Finding, Severity
 from benchbk.data.groups import Codes
-from benchbk.data.habits import habits_auc
+from benchbk.data.habits import recording_habits
 from benchbk.data.separation import Sample, column_auc
 
 GIVES_AWAY = 0.999
@@ -101,12 +101,13 @@ def _period(dataset: Dataset, sample: Sample) -> Iterator[Finding]:
 
 
 def _habits(dataset: Dataset, sample: Sample) -> Iterator[Finding]:
-    auc = habits_auc(dataset.features, sample)
-    if auc is not None and auc >= HABITS_NOTED and sample.beyond_luck(auc):
+    auc, flags = recording_habits(dataset.features, sample)
+    if auc >= HABITS_NOTED and sample.beyond_luck(auc):
         matters = auc >= HABITS_MATTER
         message = f"Recording habits alone (which cells are missing, zero or equal) give an AUC of {auc:.3f}"
-        message += ", so high scores here are not all skill." if matters else "."
-        remedy = "Check that both classes come from one source, collected in one way."
+        message += ", so high scores here may not all be skill." if matters else "."
+        message += f" The strongest: {'; '.join(flags)}."
+        remedy = "Unless these are facts about the firm, collect both classes from one source in one way."
         yield Finding("recording-habits", "scores" if matters else "note", message, remedy, auc=auc)
 
 

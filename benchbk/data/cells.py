@@ -38,10 +38,14 @@ def convert(table: Table, request: Request) -> Table:
     numeric: dict[str, Numerals] = {}
     words: dict[str, int] = {}
     for name in table.columns:
-        exact = names.key(name) in verbatim or names.says(names.FIRM_ID, name)
+        exact = (
+            names.key(name) in verbatim or names.says(names.FIRM_ID, name) or names.says(names.ANY_ID, name)
+        )
         typed, words[name] = _typed(table.columns[name], exact, decimal)
         if isinstance(typed, Numerals):
             numeric[name], typed = typed, pd.Series(typed.values, copy=False)
+        elif not exact and names.says(names.MEASURE, name) and only_digits(typed):
+            typed = as_numbers(typed, decimal)  # An amount padded with zeros is no code.
         table.columns[name] = typed
     marks = {mark for numerals in numeric.values() for mark in numerals.votes}
     for name, numerals in numeric.items():
@@ -81,6 +85,10 @@ def as_numbers(column: pd.Series, decimal: str | None) -> pd.Series:
         return column
     numerals = written_numerals(pa.array(as_text(column)))
     return pd.Series(numerals.with_comma if decimal == "," and numerals.doubtful else numerals.values)
+
+
+def only_digits(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.StringDtype) and bool(column.dropna().str.fullmatch(r"-?\d+").all())
 
 
 def whole(values: np.ndarray) -> bool:

@@ -13,15 +13,24 @@ AMOUNT_FROM = 20
 FEWEST_ROWS = 5
 MOST_FLAGS = 96
 MOST_PAIRED = 200
+FLAGS_NAMED = 3
 NEWTON_STEPS = 8
 PENALTY = 0.3
 
 
-def habits_auc(features: pd.DataFrame, sample: Sample) -> float | None:
-    """Out-of-fold AUC of a logistic regression on flags for missing, zero and equal cells."""
+def recording_habits(features: pd.DataFrame, sample: Sample) -> tuple[float, list[str]]:
+    """The out-of-fold AUC of flags for missing, zero and equal cells, and the flags that say most."""
     flags = _flags(features.iloc[sample.rows])
     if not flags:
-        return None
+        return 0.5, []
+    lean = {
+        name: abs(flag[sample.failed].mean() - flag[~sample.failed].mean()) for name, flag in flags.items()
+    }
+    strongest = sorted(lean, key=lean.__getitem__, reverse=True)[:FLAGS_NAMED]
+    return sample.auc(_scores(list(flags.values()), sample)), strongest
+
+
+def _scores(flags: list[Flags], sample: Sample) -> NDArray:
     # Most rows share their flags with many others, so fit on the distinct patterns, weighted.
     packed = np.packbits(np.column_stack(flags), axis=1)
     patterns, pattern_of = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
@@ -34,21 +43,24 @@ def habits_auc(features: pd.DataFrame, sample: Sample) -> float | None:
             np.bincount(pattern_of[train], weights, len(design)) for weights in (None, sample.failed[train])
         )
         scores[~train] = (design @ _fit(design, rows, failed))[pattern_of[~train]]
-    return sample.auc(scores)
+    return scores
 
 
-def _flags(features: pd.DataFrame) -> list[Flags]:
+def _flags(features: pd.DataFrame) -> dict[str, Flags]:
     """The commonest distinct flags. Labels play no part in choosing them."""
-    flags = list(features.isna().to_numpy().T)
-    numbers = np.ascontiguousarray(features.select_dtypes(float).to_numpy().T)
-    amounts = numbers[[len(pd.unique(column[:2000])) > AMOUNT_FROM for column in numbers]]
-    flags += list(amounts == 0)
+    flags = {f"{name!r} is missing": column.isna().to_numpy() for name, column in features.items()}
+    numbers = features.select_dtypes(float)
+    names = [name for name in numbers if numbers[name].nunique() > AMOUNT_FROM]
+    amounts = np.ascontiguousarray(numbers[names].to_numpy().T)
+    flags |= {f"{name!r} is zero": zero for name, zero in zip(names, amounts == 0, strict=True)}
     nonzero = np.where(amounts == 0, np.nan, amounts)[:MOST_PAIRED]
     for position, column in enumerate(nonzero):
-        equal = nonzero[position + 1 :] == column
-        flags += list(equal[np.count_nonzero(equal, axis=1) >= FEWEST_ROWS])
-    distinct = {flag.tobytes(): flag for flag in flags if _rarer_side(flag) >= FEWEST_ROWS}
-    return sorted(distinct.values(), key=_rarer_side, reverse=True)[:MOST_FLAGS]
+        equal = nonzero[:position] == column
+        for other in np.flatnonzero(np.count_nonzero(equal, axis=1) >= FEWEST_ROWS):
+            flags[f"{names[other]!r} equals {names[position]!r}"] = equal[other]
+    distinct = {flag.tobytes(): name for name, flag in flags.items() if _rarer_side(flag) >= FEWEST_ROWS}
+    commonest = sorted(distinct.values(), key=lambda name: -_rarer_side(flags[name]))
+    return {name: flags[name] for name in commonest[:MOST_FLAGS]}
 
 
 def _rarer_side(flag: Flags) -> int:

@@ -99,7 +99,7 @@ def _counts_rows(values: Floats, distinct: int) -> bool:
     steps = np.diff(values)
     if (step := np.median(steps)) and (steps == step).mean() >= 0.9:  # It may start again with each class.
         return True
-    span = np.ptp(values) + 1
+    span = float(np.ptp(values)) + 1
     if distinct < rows:
         return False
     expected_repeats = rows**2 / (2 * span)

@@ -25,6 +25,7 @@ TOTAL = re.compile(
     r"(?: general)?:?",
     re.IGNORECASE,
 )
+CAPTION = re.compile(r"(?:sources?|notes?) ?:|.*:$|\*+ |# ", re.IGNORECASE)
 SUBTOTALS = ("Subtotal", "SUBTOTAL", "subtotal", "Sub-total", "Sub total", "소계", "小计")
 
 
@@ -75,7 +76,7 @@ def filled(row: Row) -> Row:
 def is_note(row: Row) -> bool:
     """A line of text, or a caption with its value, such as "Source:, annual reports"."""
     first, *others = filled(row)
-    return not NUMBER.fullmatch(first) and (not others or (len(others) == 1 and first.endswith(":")))
+    return not NUMBER.fullmatch(first) and (not others or bool(CAPTION.match(first)))
 
 
 def _numbers(row: Row) -> int:

@@ -67,24 +67,26 @@ def says(meaning: re.Pattern[str], name: str) -> bool:
     return bool(meaning.search(words(name)) or meaning.fullmatch(key(name)))
 
 
-_FIRM = (
-    "firm|company|co|comp|corp|corporation|entity|enterprise|business|borrower|obligor|debtor"
-    "|customer|client|counterparty|issuer|stock|ticker|org|organi[sz]ation"
-    "|empresa|firma|unternehmen|entreprise|societe|azienda"
-    "|회사|기업|업체|종목|거래소|사업자|사업자등록|법인|公司|企业|企業|会社|证券|股票"
+_FIRM_ALONE = (
+    "firm|company|corp|corporation|entity|enterprise|borrower|obligor|customer|client|counterparty|issuer"
+    "|ticker|organi[sz]ation|empresa|firma|unternehmen|entreprise|societe|azienda"
+    "|회사|기업|업체|종목|公司|企业|企業|会社"
 )
-_MARK = "id|identifier|code|cod|codigo|key|name|nm|nombre|nom|symbol|코드|번호|명|代码|名称|简称|コード|名"
+_FIRM = f"{_FIRM_ALONE}|co|comp|business|debtor|stock|org|거래소|사업자|사업자등록|법인|证券|股票"
+_MARK = "id|identifier|code|cod|codigo|key|name|nm|nombre|nom|symbol"
+_MARK += "|코드|번호|명|代码|名称|简称|コード|名"
 _NUMBER = "no|nr|num|number|numero"
 _REGISTERS = (
-    "cik|gvkey|l?permno|permco|conm|tic|isin|cusip|sedol|lei|duns|nif|cif|siren|siret|nip|regon|krs|inn|cnpj"
-    "|stkcd|orgnr|bvd ?id(?: number)?|(?:tax|vat|registration) ?(?:id|no|number)|razon social"
+    "cik|gvkey|l?permno|permco|conm|tic|isin|cusip|sedol|lei|duns|nif|cif|siren|siret|nip"
+    "|regon|krs|inn|cnpj|stkcd|orgnr|bvd ?id(?: number)?"
+    "|(?:tax|vat|registration) ?(?:id|no|number)|razon social"
 )
 _YEAR = "year|fyear|yr|fy|ano|anio|anno|annee|jahr|jaar|rok|ejercicio|exercice|geschaftsjahr|год"
 
 FIRM_ID = re.compile(
     rf"^(?:(?:{_FIRM}) ?(?:{_MARK}|{_NUMBER})|(?:{_MARK}) ?(?:of |de )?(?:{_FIRM})|{_REGISTERS}|id|name|nombre)$"
 )
-FIRM = re.compile(rf"^(?:{_FIRM})$")
+FIRM = re.compile(rf"^(?:{_FIRM_ALONE})$")
 ANY_ID = re.compile(r"^(?:id|uuid|guid)\b|\b(?:id|uuid|guid|identifier|key|ref|name)$|번호$")
 ROW_NUMBER = re.compile(
     rf"^(?:(?:row|record|obs|case|serial|sr|sl|s|line|account|loan) ?)?(?:{_NUMBER})$"
@@ -107,5 +109,5 @@ OUTCOME = re.compile(
 SURVIVAL = re.compile(r"\b(?:alive|healthy|active|solvent|surviv\w*|good|sound|normal|going concern)\b|정상")
 MEASURE = re.compile(
     r"asset|liabilit|sales|revenue|income|profit|debt|equity|capital|cash|employee|staff|amount|turnover"
-    r"|\b(?:ratio|score|rank|age|size|value|cost|price|days|count|total|ebit|ebitda)\b"
+    r"|\b(?:ratio|score|rank|age|size|value|cost|price|days|count|total|ebit|ebitda|per|to date)\b"
 )

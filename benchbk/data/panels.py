@@ -158,5 +158,5 @@ def _label_follows(name: str, column: pd.Series, labels: Codes) -> bool:
     if (rare == sizes)[touched].mean() < 0.9:
         return False
     # A strong feature sorts the classes too, but so does an id in a file sorted by class.
-    sorts = np.count_nonzero(np.diff(rare > 0)) <= touched.sum() / 2
-    return not sorts or (is_assigned(name, column) and np.ptp(sizes) <= max(1, np.median(sizes)))
+    sorts = bool(np.count_nonzero(np.diff(rare > 0)) <= touched.sum() / 2)
+    return not sorts or (is_assigned(name, column) and bool(np.ptp(sizes) <= max(1, np.median(sizes))))

@@ -103,11 +103,13 @@ def _from_dates(name: str, dates: pd.Series) -> Calendar:
 
 
 def _from_numbers(name: str, values: Floats, given: bool) -> Calendar | None:
+    if not given and names.says(names.MEASURE, name):
+        return None
     dated = given or names.says(names.DATE, name)
     named = dated or names.says(names.YEAR, name)
     if not (dated or whole(values)) or not len(present := values[np.isfinite(values)]):
         return None
-    if not named and (names.says(names.MEASURE, name) or len(present) < 20 or np.ptp(present) == 0):
+    if not named and (len(present) < 20 or np.ptp(present) == 0):
         return None
     bounds = YEARS if named or names.says(names.ORIGIN, name) else EVIDENT_YEARS
     if _within(present, bounds):

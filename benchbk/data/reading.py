@@ -8,6 +8,7 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -57,6 +58,8 @@ def read_table(path: str | Path, options: DataOptions) -> pd.DataFrame:
 def read(source: TableSource, request: Request) -> Table:
     if isinstance(source, pd.DataFrame):
         return convert(_from_frame(source), request)
+    if not isinstance(source, str | PathLike):
+        raise InputError(f"the data must be a path or a pandas DataFrame, not {type(source).__name__}")
     path = Path(source).expanduser()
     with _causes(path), _unpacked(path) as plain:
         return convert(_reader_for(plain)(plain, request), request)

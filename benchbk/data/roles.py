@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api import types
 
 from benchbk.data import names
-from benchbk.data.cells import as_numbers, as_text, whole
+from benchbk.data.cells import as_numbers, as_text, only_digits, whole
 from benchbk.data.dataset import Finding
 from benchbk.data.groups import Codes, connect
 from benchbk.data.identity import MANY_VALUES, Identity, firm_numbers, id_text, identity_of, is_assigned
@@ -119,7 +119,7 @@ def build_features(roles: Roles) -> pd.DataFrame:
             features[name] = feature
             roles.of[name] = "number" if types.is_float_dtype(feature) else "category"
     if not features:
-        raise InputError(f"no column is left as a feature ({names.listed(roles.of)} are not); see --keep")
+        raise InputError("no column is left as a feature; name one with --keep")
     return pd.DataFrame(features)
 
 
@@ -184,8 +184,10 @@ def _find_period(roles: Roles) -> None:
     if name is None:
         return
     column, calendar = roles.columns[name], roles.calendars.get(name)
-    if calendar is None and not (types.is_float_dtype(column) and whole(column.to_numpy())):
-        raise InputError(f"--time {name!r} holds no years, dates or whole numbers")
+    if calendar is None:
+        column = as_numbers(column, None)
+        if not column.count() or not whole(column.to_numpy()):
+            raise InputError(f"--time {name!r} holds no years, dates or whole numbers")
     firms = connect(roles.groupings) if roles.groupings else None
     periods = to_periods(calendar, firms) if calendar else column.to_numpy()
     if not (gaps := int((~np.isfinite(periods)).sum())):
@@ -223,8 +225,7 @@ def _kind(name: str, column: pd.Series, roles: Roles) -> str:
     if types.is_float_dtype(column):
         coded = names.says(names.CODE, name) and name not in roles.options.keep
         return "category" if coded and whole(column.to_numpy()) else "number"
-    padded = name in roles.options.keep and column.dtype != "category" and column.dropna().str.isdigit().all()
-    return "number" if padded else "category"
+    return "number" if name in roles.options.keep and only_digits(column) else "category"
 
 
 def _unusable(name: str, feature: pd.Series) -> str:

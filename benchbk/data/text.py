@@ -8,7 +8,7 @@ import charset_normalizer
 from benchbk.data.dataset import Finding
 from benchbk.errors import InputError
 
-SAMPLE_BYTES = 2**20
+SAMPLE_BYTES = 2**24
 USUAL = [
     "utf_8",
     "utf_16",

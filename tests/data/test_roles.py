@@ -25,6 +25,9 @@ def ordinary(rows, share, seed):
             "w": np.sort(random.lognormal(12, 1, rows).round()),
             "number_of_customers": random.integers(1, 900, rows),
             "sales_last_year": random.integers(1, 10**5, rows),
+            "stock": random.integers(1, 10**5, rows),
+            "sales year to date": random.integers(20_000, 60_000, rows),
+            "total assets": [f"{amount:08}" for amount in random.integers(10**6, size=rows)],
             "paid": random.integers(0, 2, rows),
             "liquidity": np.where(random.random(rows) < 0.2, np.nan, random.normal(size=rows)),
             "interest": random.exponential(size=rows) * (random.random(rows) < 0.7),
@@ -83,6 +86,7 @@ def test_recording_habits_are_measured(noise, codes):
     habit = np.where(table.bankrupt, np.arange(2000) % 4, 3)
     table["x0"], table["x1"] = table.x0.mask(habit == 0), table.x1.mask(habit == 1, 0)
     table["x2"] = table.x2.mask(habit == 2, table.x3)
+    assert "'x2' equals 'x3'" in codes(load(table))["recording-habits"].message
     assert codes(load(table))["recording-habits"].auc == pytest.approx(
         roc_auc_score(table.bankrupt, habit < 3), abs=0.02
     )
