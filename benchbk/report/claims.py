@@ -19,7 +19,7 @@ class Judgement:
     claim: Claim
     verdict: Verdict
     tests: pd.DataFrame
-    """By rival: difference, low, high, p_adjusted, p_paper, and `outcome` (ahead, behind, equal or unclear)."""
+    """By rival: difference, low, high, p_adjusted, p_paper, outcome (ahead, behind, equal or unclear)."""
     absent: dict[str, str]
     """Each method or stage that the judgement had to do without -> why."""
 
@@ -67,8 +67,8 @@ def _test(measures: Measures, family: list[Contrast]) -> pd.DataFrame:
         return pd.DataFrame(columns=["difference", "low", "high", "p_adjusted", "p_plain", "outcome"])
     alpha, rope = measures.protocol.alpha, measures.protocol.rope
     # Each row is a difference already, so it is tested against a last row of zeros.
-    zero = len(family)
-    weights = pd.DataFrame(0.0, index=range(zero + 1), columns=measures.tested)
+    zero = "zero"
+    weights = pd.DataFrame(0.0, index=[*range(len(family)), zero], columns=measures.tested)
     for row, (subject, rival) in enumerate(family):
         weights.loc[row, list(subject)] = 1 / len(subject)
         weights.loc[row, list(rival)] = -1 / len(rival)

@@ -44,12 +44,18 @@ class Comparison:
         protocol, a, b = self.protocol, Name(self.a), Name(self.b)
         label = w.metric_label(protocol.metric) + (" on this simulated data" if self.simulated else "")
         span = f"{w.confidence(protocol)} {w.interval(self.low, self.high).text}"
-        means = [f"{w.capital(label)}: ", a, f" {w.decimal(self.mean_a)}, ", b, f" {w.decimal(self.mean_b)}."]
+        means: Text = [
+            f"{w.capital(label)}: ",
+            a,
+            f" {w.decimal(self.mean_a)}, ",
+            b,
+            f" {w.decimal(self.mean_b)}.",
+        ]
         odds = (
             f" is better with probability {self.better:.2f}, practically equal (within {protocol.rope:g}) "
             f"with {self.equal:.2f}, and worse with {self.worse:.2f}."
         )
-        texts: list[Text] = [list(means), f"The difference is {w.signed(self.difference)} ({span})."]
+        texts: list[Text] = [means, f"The difference is {w.signed(self.difference)} ({span})."]
         texts += [*self._verdict(), [a, odds]]
         if papers_test and not math.isnan(self.p_plain):
             texts.append(

@@ -11,11 +11,11 @@ from matplotlib.patches import Patch
 
 from benchbk.report.canvas import BLUE, COLOURS, DASHES, GREY, INK, MARKERS, ORANGE, RULE, Canvas
 from benchbk.report.curves import Curves
+from benchbk.report.wording import signed
 
 MOST_NAMED = 25
 # Not INK, so that the dark theme leaves text on coloured cells alone.
 ON_LIGHT, ON_DARK = "#101010", "#fafafa"
-BELOW = {"loc": "upper center", "borderaxespad": 0}
 
 
 def intervals(canvas: Canvas, ranking: pd.DataFrame, metric: str) -> None:
@@ -24,12 +24,13 @@ def intervals(canvas: Canvas, ranking: pd.DataFrame, metric: str) -> None:
     height = 0.8 + 0.21 * len(top)
     panels = canvas.panels(height, 2, 6.6, width_ratios=[3, 2]) if many else [canvas.panels(height, 1, 6)]
     named = panels[0]
-    for part, colour, marker, meaning in _by_tie(top):
+    for everyone, colour, marker, meaning in _by_tie(ranking):
+        part = everyone[everyone.index < len(top)]
         named.hlines(part.index, part["low"], part["high"], colour, linewidth=1.5)
         named.plot(part["mean"], part.index, marker, color=colour, markersize=5, label=meaning)
     named.set_yticks(top.index, [canvas.label(name) for name in top["method"]])
     named.set_ylim(len(top) - 0.4, -0.6)
-    named.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
+    named.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0)
     if many:
         _everyone(panels[1], ranking)
     for axes in panels:
@@ -71,7 +72,7 @@ def gains(canvas: Canvas, table: pd.DataFrame) -> None:
     for (row, column), value in np.ndenumerate(values):
         if np.isfinite(value):
             ink = ON_DARK if abs(value) > 0.8 * reach else ON_LIGHT
-            text = f"{value:+.3f}".replace("-", "−")
+            text = signed(value)
             axes.text(column + 0.5, row + 0.5, text, color=ink, ha="center", va="center", fontsize=8)
     _name_cells(canvas, axes, list(table.index), list(table.columns))
     axes.invert_yaxis()
@@ -82,7 +83,7 @@ def pairwise(canvas: Canvas, names: Sequence[str], verdicts: np.ndarray) -> None
     count = len(names)
     side = min(1.2 + 0.26 * count, 5.5)
     axes = canvas.panels(side, 1, side)
-    # Dark blue against orange differs in lightness as well as hue. Ties show the background.
+    # Dark blue against orange differs in lightness as well as hue. Ties let the background through.
     colours = ListedColormap([ORANGE, "#8c959f40", "#0072b2"])
     edges = (0.5, count + 0.5, count + 0.5, 0.5)
     axes.imshow(verdicts, cmap=colours, vmin=-1, vmax=1, interpolation="none", extent=edges)
@@ -123,7 +124,8 @@ def curves(canvas: Canvas, leaders: Mapping[str, Curves], base_rate: float) -> N
         axes.set(title="Calibration", xlabel="predicted probability", ylabel="share bankrupt")
     for axes in [roc, *calibration]:
         axes.axline((0, 0), slope=1, color=RULE, zorder=0)
-    canvas.figure.legend(lines, map(canvas.label, leaders), bbox_to_anchor=(0.5, -0.08), ncols=2, **BELOW)
+    names = map(canvas.label, leaders)
+    canvas.figure.legend(lines, names, loc="upper center", bbox_to_anchor=(0.5, -0.06), ncols=2)
 
 
 def cost(canvas: Canvas, ranking: pd.DataFrame, metric: str) -> None:
@@ -135,13 +137,24 @@ def cost(canvas: Canvas, ranking: pd.DataFrame, metric: str) -> None:
     axes.step(
         front["seconds"], front["mean"], where="pre", color=INK, linewidth=0.8, label="best for the time"
     )
-    for row in front.itertuples():
+    for row in _far_apart(front, timed).itertuples():
         place = {"xytext": (-3, 4), "textcoords": "offset points", "ha": "right", "fontsize": 8}
         axes.annotate(f"#{row.rank}", (row.seconds, row.mean), **place)
     axes.set(xlabel="seconds a fold", ylabel=canvas.label(metric))
     log_axis(axes)
     axes.grid()
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1.02), ncols=4, borderaxespad=0)
+
+
+def _far_apart(front: pd.DataFrame, everyone: pd.DataFrame) -> pd.DataFrame:
+    """The points whose labels would not overlap that of a better one."""
+    places = pd.DataFrame({"x": np.log(everyone["seconds"]), "y": everyone["mean"]})
+    in_labels = places / (places.max() - places.min()).clip(lower=1e-12) / [0.06, 0.05]
+    kept: list[int] = []
+    for at in front.index:
+        if not kept or (in_labels.loc[at] - in_labels.loc[kept[-1]]).abs().max() > 1:
+            kept.append(at)
+    return front.loc[kept]
 
 
 def log_axis(axes: Any) -> None:

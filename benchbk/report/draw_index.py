@@ -24,6 +24,7 @@ def critical_difference(canvas: Canvas, mean_ranks: pd.Series, critical: float) 
         color_palette=[GREY] * len(ranks),
         text_h_margin=0.04 * (np.ptp(ranks) or 1),
     )
+    axes.spines["top"].set_visible(True)
     for text in drawn["labels"]:
         at = int(text.get_text())
-        text.set(text=f" {canvas.label(mean_ranks.index[at])} ({ranks[at]:.1f}) ", color=INK)
+        text.set(text=f"\xa0{canvas.label(mean_ranks.index[at])} ({ranks[at]:.1f})\xa0", color=INK)

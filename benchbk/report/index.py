@@ -100,8 +100,8 @@ def _across(entries: Mapping[str, Entry]) -> Iterator[m.Block]:
     found = list(pools(entries))
     yield m.Heading("Across data sets")
     yield m.Paragraph(
-        "Each independent set of real data is one block; simulated data is not evidence about real firms, and "
-        "is left out. Only leaderboards with the same suite, metric and kind of validation are compared."
+        "Each independent set of real data is one block; simulated data is not evidence about real firms, "
+        "and is left out. Only leaderboards with the same suite, metric and kind of validation are compared."
         + ("" if found else " No two such blocks share two methods yet, so there is nothing to test.")
     )
     for number, pool in enumerate(found, 1):
@@ -136,7 +136,8 @@ def _tests(pool: Pool, table: pd.DataFrame, title: str, figure: str) -> Iterator
             m.Strong(f"{title}."),
             f" The best mean rank, {mean_ranks.iloc[0]:.1f}, goes to ",
             *w.listing(leaders, 3),
-            f". That all are equal: Friedman {w.p_is(overall.p)}, Iman-Davenport {w.p_is(overall.f_p)}. ",
+            f". Tests that all are equal give Friedman {w.p_is(overall.p)} ",
+            f"and Iman-Davenport {w.p_is(overall.f_p)}. ",
             _pairs(table.loc[mean_ranks.index], pool),
         ]
     )
@@ -166,10 +167,10 @@ def _pairs(table: pd.DataFrame, pool: Pool) -> str:
         )
     pairs = ranks.z_tests(table, higher_is_better=pool.higher_is_better)
     differ = pairs[pairs["p_adjusted"] < alpha]
-    beaten = int((differ["a"] == table.index[0]).sum())
+    beaten = w.count(int((differ["a"] == table.index[0]).sum()), "method")
     return (
         f"By z-tests with the {ranks.strongest_adjustment(methods).title()} adjustment, {len(differ):,} of "
-        f"{w.count(len(pairs), 'pair')} differ, and the first is significantly ahead of {w.count(beaten, 'method')}."
+        f"{w.count(len(pairs), 'pair')} differ, and the first is significantly ahead of {beaten}."
     )
 
 

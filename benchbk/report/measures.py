@@ -1,5 +1,6 @@
 """A board's scores in the shapes that the statistics take, and who can be ranked at all."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -123,4 +124,4 @@ class Measures:
 
 def _overlap(what: str, name: str) -> bool:
     """Whether something left out, such as "extractor ratios", is this name or one of its stages."""
-    return not {name, *name.split("/")}.isdisjoint({what, *what.split()})
+    return not {name, *name.split("/")}.isdisjoint({what, *re.split(",? ", what)})

@@ -72,7 +72,7 @@ def _stage(measures: Measures, effect: Effect) -> Iterator[m.Block]:
         test: list[m.Text] = [""] * 4
         if row.Index != effect.base:
             test = [
-                w.number(row.difference, "+.3f"),
+                w.difference(row.difference),
                 w.interval(row.low, row.high),
                 w.p_value(row.p_adjusted),
             ]
@@ -129,7 +129,7 @@ def _cost(summary: Summary) -> Iterator[m.Block]:
     label, timed = summary.measures.label, summary.ranking.dropna(subset="seconds")
     if len(timed) > 2:
         caption = (
-            f"{w.capital(label)} against time. Numbers are the ranks of methods that nothing faster beats."
+            f"{w.capital(label)} against time. Nothing faster beats those on the line; # gives the rank."
         )
         yield m.Figure("cost", caption, partial(draw_board.cost, ranking=timed, metric=label))
 

@@ -28,8 +28,8 @@ def claims(measures: Measures) -> Iterator[m.Block]:
     yield m.Table(header, [[one.claim.text, m.Strong(one.verdict), _why(one)] for one in judgements])
     yield m.Paragraph(
         f"Verdicts come from the {w.family_note(board.protocol, family)}. Undecided means that this data "
-        "cannot settle the claim, and no verdict says what holds on the paper's data. A tie is supported only "
-        f"where the interval lies within ± {board.protocol.rope:g}. The paper's own tests, where it has one, "
+        "cannot settle the claim; no verdict says what holds on the paper's data. A tie is supported only "
+        f"where the interval lies within ± {board.protocol.rope:g}. The paper's own tests, if any, "
         "are given with each claim below; they take folds as independent, so they find too much."
     )
     for judgement in judgements:
@@ -65,7 +65,7 @@ def _grounds(measures: Measures, judgement: Judgement) -> Iterator[m.Block]:
         rows: list[list[m.Text]] = [
             [
                 m.Name(row.Index),
-                w.number(row.difference, "+.3f"),
+                w.difference(row.difference),
                 w.interval(row.low, row.high),
                 w.p_value(row.p_adjusted),
                 *(w.p_value(row.p_paper) for _ in theirs),

@@ -29,6 +29,9 @@ def provenance(measures: Measures) -> Iterator[m.Block]:
         "Files": _sentence([[m.Link(name, name), f" ({what})"] for name, what in FILES.items()]),
     }
     yield m.Bullets([[m.Strong(f"{title}:"), " ", *text] for title, text in facts.items() if text])
+    if notes := [finding for finding in board.data.findings if finding.severity == "note"]:
+        yield m.Paragraph("Notes on the data:")
+        yield m.Bullets([[m.Name(note.code), f": {note.message}"] for note in notes])
     for title, items in _folded_lists(board).items():
         if items:
             yield m.Folded(f"{title} ({len(items)})", [m.Bullets(items)])
@@ -54,10 +57,15 @@ def _protocol(measures: Measures) -> list[m.Span]:
         periods = ", ".join(fold.period for fold in measures.folds)
         design = f"{w.validation(protocol)}; trained on earlier periods and tested on {periods}"
     costs = f"; a missed bankruptcy costs {protocol.cost_ratio:g} false alarms" * ("cost" in protocol.metric)
+    limit = (
+        "compares the models as fitted, without the luck of training"
+        if protocol.out_of_time
+        else "is approximate"
+    )
     return [
         f"{design}; seed {protocol.seed}{costs}; digest of the folds ",
         m.Name(board.folds_digest[:DIGEST_SHOWN]),
-        f". Intervals and tests come from the {w.test_name(protocol)}, which is approximate.",
+        f". Intervals and tests come from the {w.test_name(protocol)}, which {limit}.",
     ]
 
 
@@ -85,11 +93,9 @@ def _folded_lists(board: Board) -> dict[str, list[m.Text]]:
     left_out = defaultdict(list)
     for what, why in board.left_out:
         left_out[why].append(what)
-    notes = [finding for finding in board.data.findings if finding.severity == "note"]
     cited = {citation for record in board.methods.values() for citation in record.citations if citation}
     return {
         "Left out, and why": [[*w.listing(whats, 20), f": {why}"] for why, whats in left_out.items()],
-        "Notes on the data": [[m.Name(note.code), f": {note.message}"] for note in notes],
         "Warnings from libraries": [
             [f"{w.count(cells, 'cell')}: ", m.Name(text)] for text, cells in sorted(board.warnings.items())
         ],

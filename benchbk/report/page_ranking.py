@@ -52,10 +52,12 @@ def _selection(measures: Measures) -> m.Text:
     among = (
         "these methods" if stored == measures.ranked else f"the {len(stored):,} methods with stored scores"
     )
+    span = f"{w.confidence(board.protocol)} {w.decimal(found.low)} to {w.decimal(found.high)}"
+    no_luck = measures.sign * (found.corrected - found.observed) >= 0
     return [
         lead,
         f" picking the best of {among} gives {measures.label} {w.decimal(found.corrected)} on firms that had "
-        f"no say in the pick ({w.confidence(board.protocol)} {w.decimal(found.low)} to {w.decimal(found.high)}).",
+        f"no say in the pick ({span}){', so no luck shows' if no_luck else ''}.",
     ]
 
 

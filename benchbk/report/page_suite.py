@@ -98,7 +98,7 @@ def _pair(measures: Measures, section: suite_spec.PairSection) -> Iterator[m.Blo
     unit, batches = _batches(measures, measures.scores.loc[names])
     lines = {str(number): batches[batch] for number, batch in enumerate(batches, 1)}
     rows: list[list[m.Text]] = [
-        [title, *map(w.number, values), w.number(values[section.a] - values[section.b], "+.3f")]
+        [title, *map(w.number, values), w.difference(values[section.a] - values[section.b])]
         for title, values in {**lines, "Mean": batches.mean(axis=1)}.items()
     ]
     rows.append(["Seconds a fold", *map(w.seconds, measures.mean_of("seconds")[names]), ""])
@@ -141,8 +141,8 @@ def _tests_against(
         scores = measures.scores.loc[names]
         columns["p by the paper's test"] = column(ranks.z_tests(scores))
         note += (
-            f" The paper's test is Friedman's over folds (here {w.p_is(ranks.friedman(scores).p)}), then adjusted "
-            "z-tests. It takes folds as independent, so it finds differences that are not there."
+            f" The paper's test is Friedman's over folds (here {w.p_is(ranks.friedman(scores).p)}), "
+            "then adjusted z-tests. It takes folds as independent, so it finds too much."
         )
     return columns, [" P-values are against ", m.Name(section.against), note]
 
@@ -202,7 +202,7 @@ def _projection(points: pd.DataFrame | None, figure: str) -> Iterator[m.Block]:
     bankrupt = int(points["bankrupt"].sum())
     caption = (
         "Principal components of the standardised columns, with their shares of the variance. "
-        f"{len(points) - bankrupt:,} healthy and {bankrupt:,} bankrupt rows are drawn, so the picture does not "
-        "show the imbalance; each axis covers about the middle 95% of them."
+        f"{len(points) - bankrupt:,} healthy and {bankrupt:,} bankrupt rows are drawn, which need not "
+        "be their true proportion; each axis covers about the middle 95% of them."
     )
     yield m.Figure(figure, caption, partial(draw_suite.projection, points=points))

@@ -15,7 +15,7 @@ from benchbk.results import Board
 
 FORMATS = ("markdown", "html", "latex", "json")
 PAIRWISE_COLUMNS = ["a", "b", "difference", "p", "p_adjusted"]
-PAIRWISE_DIGITS = 5
+PAIRWISE_DIGITS = 4
 
 
 def render(board: Board, formats: Sequence[str], summary: Summary | None = None) -> dict[str, bytes]:
@@ -27,7 +27,7 @@ def render(board: Board, formats: Sequence[str], summary: Summary | None = None)
     blocks = page(summary)
     figures = list(figures_in(blocks))
     drawings = {f.name: canvas.to_svg(f) for f in figures} if {"markdown", "html"} & set(formats) else {}
-    files = {}
+    files: dict[str, bytes] = {}
     if "markdown" in formats:
         files |= to_markdown.files(blocks, drawings)
         files["pairwise.csv"] = to_csv(summary.pairwise[PAIRWISE_COLUMNS], digits=PAIRWISE_DIGITS)

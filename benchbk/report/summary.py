@@ -13,13 +13,15 @@ from benchbk.stats import evidence
 from benchbk.stats.ranks import mean_ranks
 
 CHANCE_AUC = 0.5
+WEAK_AUC = 0.7
+"""Below this, simulations show the corrected t-test finding too many differences."""
 
 
 @dataclass(frozen=True, eq=False)
 class Summary:
     sentences: list[Text]
     ranking: pd.DataFrame
-    """Best first: method, rank, mean, se, low, high, mean_rank, tied, p_adjusted (against the best), seconds."""
+    """Best first: method, rank, mean, se, low, high, mean_rank, tied, p_adjusted (with the best), seconds."""
     pairwise: pd.DataFrame
     """Each pair once, the better first: a, b, difference, se, low, high, p, p_adjusted."""
     resampling: Effect | None
@@ -42,6 +44,8 @@ def summarize(board: Board) -> Summary:
     sentences: list[Text] = ["No method has a score on every fold, so none is ranked."]
     if len(ranking):
         sentences = [_winner(measures, ranking), *_ties(ranking), *_resampling(measures, resampling)]
+    if len(ranking) > 1 and not board.protocol.out_of_time and measures.mean_of("auc").max() < WEAK_AUC:
+        sentences.append("With so weak a signal the test finds differences too easily, so trust them less.")
     return Summary(sentences, ranking, pairs, resampling, measures)
 
 

@@ -32,11 +32,15 @@ def decimal(value: float, spec: str = ".3f") -> str:
 
 
 def signed(value: float) -> str:
-    return decimal(value, "+.3f")
+    return decimal(value, "+z.3f")
 
 
 def number(value: float, spec: str = ".3f") -> Number:
     return Number(decimal(value, spec), float(value))
+
+
+def difference(value: float) -> Number:
+    return Number(signed(value), float(value))
 
 
 def margin(value: float) -> Number:

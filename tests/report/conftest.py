@@ -56,7 +56,7 @@ def _cells(name, strength, labels, folds, seed):
 
 
 def _board(strengths, *, families=None, faults=None, carried=(), data=None, seed=0, **settings):
-    """`faults` gives a method's (status, reason) on its last fold; `settings` are of the protocol or board."""
+    """`faults` gives a (status, reason) for the last fold; `settings` are of the protocol or the board."""
     protocol = Protocol(**{key: settings.pop(key) for key in list(settings) if key in Protocol.model_fields})
     labels, periods = (np.arange(ROWS) % 5 == 0).astype(np.int64), np.arange(ROWS) % 4
     folds = _folds(labels, periods, protocol)
