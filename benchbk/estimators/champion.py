@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import logit
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -61,8 +62,8 @@ class Champion(LogOddsScorer):
         self.percentiles_ = Percentiles().fit(X)
         X = self.percentiles_.transform(X)
         few = _affordable(y, OTHER_VALUES, X.shape[1], rng)
-        self.members_ = {"boosting": _booster(y, X.shape[1], seed).fit(X, y)} | {
-            name: model.fit(X[few], y[few]) for name, model in _others(X[few], seed).items()
+        self.members_ = {"boosting": _booster(y, self.n_features_in_, X.shape[1], seed).fit(X, y)} | {
+            name: model.fit(X[few], y[few]) for name, model in _others(X[few], y[few], seed).items()
         }
         # Thinning changes the share of bankrupt firms; this restores it.
         shown = SHARES["boosting"] * logit(y.mean()) + (1 - SHARES["boosting"]) * logit(y[few].mean())
@@ -79,14 +80,15 @@ def _affordable(y: NDArray, values: int, columns: int, rng: np.random.Generator)
     return thinned(y, max(FEWEST_ROWS, values // max(columns, NARROWEST)), rng)
 
 
-def _booster(y: NDArray, columns: int, seed: int) -> HistGradientBoostingClassifier:
+def _booster(y: NDArray, given: int, columns: int, seed: int) -> HistGradientBoostingClassifier:
     # More failures bear a closer fit, which longer steps reach in the same time.
     rate = float(np.clip(0.025 * np.sqrt(y.sum() / 500), 0.025, 0.1))
     return HistGradientBoostingClassifier(
         max_iter=400,
         learning_rate=rate,
         max_leaf_nodes=16,
-        max_features=float(np.clip(4 / columns, 0.06, 1)),
+        # Ratios repeat what the given columns say, so it is their number that sets how many a split tries.
+        max_features=min(max(given / 2, 4) / columns, 1.0),
         max_bins=63,
         min_samples_leaf=int(np.clip(len(y) // 20, 1, 20)),
         l2_regularization=20,
@@ -95,12 +97,13 @@ def _booster(y: NDArray, columns: int, seed: int) -> HistGradientBoostingClassif
     )
 
 
-def _others(X: NDArray, seed: int) -> dict[str, Any]:
+def _others(X: NDArray, y: NDArray, seed: int) -> dict[str, Any]:
     gamma = 0.7 / (float(X.var(axis=0).sum()) or 1.0)
-    landmarks = Nystroem(gamma=gamma, n_components=min(LANDMARKS, len(X)), random_state=seed)
+    landmarks = X[thinned(y, LANDMARKS, np.random.default_rng(seed))]
+    kernel = Nystroem(gamma=gamma, n_components=len(landmarks), random_state=seed).fit(landmarks)
     return {
         "forest": ExtraTreesClassifier(150, criterion="entropy", min_samples_leaf=3, random_state=seed),
-        "kernel": make_pipeline(landmarks, LogisticRegression(C=2.5, max_iter=500)),
+        "kernel": make_pipeline(FrozenEstimator(kernel), LogisticRegression(C=2.5, max_iter=500)),
         "additive": make_pipeline(Ramps(), LogisticRegression(C=0.02, max_iter=500)),
     }
 

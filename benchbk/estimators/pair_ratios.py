@@ -14,7 +14,9 @@ MOST_PAIRED = 64
 SCREENING_ROWS = 6000
 SCREENING_BATCH = 64
 GAIN_PENALTY = 5.0
-OFTEN_EQUAL = 0.05
+HABIT_SHARE = 0.05
+HABIT_FEWEST = 5
+HABIT_WIDTH = 1e-4
 
 
 def angles(X: NDArray, pairs: NDArray) -> NDArray:
@@ -43,7 +45,8 @@ class PairRatios(TransformerMixin, BaseEstimator):
     def fit(self, X: NDArray, y: NDArray, categorical: NDArray[np.bool_] | None = None) -> Self:
         rows = thinned(y, SCREENING_ROWS, np.random.default_rng(self.random_state))
         X, y = X[rows], y[rows]
-        self.pairs_ = _pairs(X, _amounts(X, y, categorical))
+        pairs = _pairs(X, _amounts(X, y, categorical))
+        self.pairs_ = pairs[~(_habitual(X[y == 0], pairs) | _habitual(X[y == 1], pairs))]
         if len(self.pairs_) > self.most:
             self.pairs_ = self.pairs_[np.argsort(-self._gains(X, y), kind="stable")[: self.most]]
         return self
@@ -71,11 +74,17 @@ def _amounts(X: NDArray, y: NDArray, categorical: NDArray[np.bool_] | None) -> N
 
 
 def _pairs(X: NDArray, columns: NDArray) -> NDArray:
-    """(numerator, denominator) rows. The denominator loses its sign, so it is the one less often negative.
-
-    Columns that are often equal are not paired: their ratio would flag how the figures were recorded.
-    """
+    """(numerator, denominator) rows. The denominator loses its sign, so it is the one less often negative."""
     columns = columns[np.argsort(-(X[:, columns] < 0).sum(axis=0), kind="stable")]
-    pairs = columns[np.column_stack(np.triu_indices(len(columns), 1))]
-    equal = np.array([np.mean((X[:, a] == X[:, b]) & (X[:, a] != 0)) for a, b in pairs])
-    return pairs[equal < OFTEN_EQUAL]
+    return columns[np.column_stack(np.triu_indices(len(columns), 1))]
+
+
+def _habitual(X: NDArray, pairs: NDArray) -> NDArray[np.bool_]:
+    """Whether many of these rows share one value of a pair's ratio, as where one column copies the other.
+
+    Such a ratio would be a flag of how the figures were recorded.
+    """
+    many = max(HABIT_FEWEST, int(HABIT_SHARE * len(X)))
+    logs = np.log(np.where(X == 0, np.nan, np.abs(X))).T.copy()
+    ratios = (np.sort(logs[a] - logs[b]) for a, b in pairs)
+    return np.array([(each[many - 1 :] - each[: 1 - many] < HABIT_WIDTH).any() for each in ratios], bool)

@@ -21,9 +21,11 @@ def test_screening_finds_the_telling_pair_among_hundreds(amounts):
     assert paired(PairRatios(1, random_state=0).fit(*amounts(columns=30))) == {frozenset({0, 1})}
 
 
-def test_categories_flags_and_often_equal_columns_are_not_paired(amounts):
+@pytest.mark.parametrize("factor", [1, 365])
+def test_categories_flags_and_columns_copied_in_one_class_are_not_paired(amounts, factor):
     X, y = amounts(columns=5)
-    X[:60, 2] = X[:60, 1]
+    copied = np.flatnonzero(y)[:10]
+    X[copied, 2] = factor * X[copied, 1]
     X[:, 3] = y
     model = PairRatios().fit(X, y, categorical=np.arange(5) == 4)
     assert paired(model) == {frozenset({0, 1}), frozenset({0, 2})}
