@@ -23,7 +23,7 @@ from benchbk.estimators.lanes import (
 )
 
 SHORT, LONG = 16, 128  # Rows in a vector.
-REAL = np.float32
+REAL: Any = np.float32
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
 ZERO, ONE = REAL(0), REAL(1)
 NEGLIGIBLE = REAL(1e-15)  # Dead units decay towards subnormal numbers, which many processors crawl through.

@@ -1,4 +1,8 @@
-"""How every kernel is compiled: on first use, and kept on disk wherever Numba can write."""
+"""How every kernel is compiled: on first use, and kept on disk wherever Numba can write.
+
+Numba notices an edit only in a kernel's own file. After editing a module that other kernels call into
+(lanes, blocks, brute_force), delete this folder's __pycache__.
+"""
 
 from collections.abc import Callable
 from functools import partial

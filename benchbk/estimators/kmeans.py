@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.utils import check_random_state
 
+from benchbk.errors import InputError
 from benchbk.estimators.base import Array
 from benchbk.estimators.blocks import WIDTH, to_blocks, to_points
 from benchbk.estimators.compiled import kernel, vector_kernel
 
 MOST_ROUNDS = 300
 TOLERANCE = 1e-4
+LARGEST = 1e100  # Far short of where sums of squares overflow.
 ONE = np.uint64(1)
 
 
@@ -28,6 +30,8 @@ def kmeans(X: Array, k: int, seed: int | None, engine: str = "benchbk") -> Clust
 
         stock = KMeans(k, random_state=seed).fit(X)
         centres, members = stock.cluster_centers_, stock.labels_
+    elif max(X.max(), -X.min()) > LARGEST:
+        raise InputError(f"values beyond {LARGEST:g} are too large to cluster; scale the columns")
     else:
         centres, members = _settle(X, X[_spread_out(X, k, check_random_state(seed))])
     gaps = centres.take(members, axis=0)

@@ -10,14 +10,16 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 from benchbk.estimators.base import Array
 
 CACHE_LINE = 64
 INT = ir.IntType(32)
+# Kernels call these without the first parameter, which Numba's own annotations do not convey.
+intrinsic: Any = extending.intrinsic
 
 
 class Lanes(types.Type):
@@ -120,6 +122,12 @@ def where_positive(_: Any, test: Any, lanes: Any) -> Any:
         return do.select(do.fcmp_ordered(">", test, zeros), lanes, zeros)
 
     return lanes(test, lanes), _applying(operation)
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The position of the lowest bit set in a 64-bit word that is not zero."""
+    return types.int64(bits), _applying(lambda do, bits: do.cttz(bits, cgutils.true_bit))
 
 
 @intrinsic

@@ -3,7 +3,7 @@
 Where boxes rule nothing out, as on small data, it comes down to a vectorised scan.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -122,17 +122,17 @@ def _search(
 
 
 @kernel
-def _push(lanes: Array, least: float, reach: float, first: int, gaps: Array, nodes: Array, top: int) -> int:
+def _push(lanes: Array, least: float, reach: float, first: int, gaps: Array, nodes: Array, top: int) -> Any:
     """Stacks the children within reach, the nearest on top."""
     at = nearest = np.uint64(top)
     for lane in range(WIDTH):
         gaps[at], nodes[at] = lanes[lane], first + lane
         nearest = at if lanes[lane] == least else nearest
         at += np.uint64(lanes[lane] < reach)
-    top = np.int64(at)
-    gaps[nearest], gaps[top - 1] = gaps[top - 1], least
-    nodes[nearest], nodes[top - 1] = nodes[top - 1], nodes[nearest]
-    return top
+    last = np.int64(at) - 1
+    gaps[nearest], gaps[last] = gaps[last], least
+    nodes[nearest], nodes[last] = nodes[last], nodes[nearest]
+    return last + 1
 
 
 @kernel

@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from benchbk.estimators.base import SHARE, Array, Rules, TwoClassEstimator, minority_label
@@ -24,13 +25,13 @@ class Sampler(TwoClassEstimator):
     def fit_resample(self, X: ArrayLike, y: ArrayLike) -> tuple[Any, Array]:
         rows, labels = self._training_rows(X, y)
         minority = minority_label(labels)
-        rare = np.count_nonzero(labels == minority)
+        rare = int(np.count_nonzero(labels == minority))
         if self._has_work(rare, len(labels) - rare):
             rows, labels = self._resample(rows, labels, minority)
         else:
             self._note("did nothing: the data already meets the ratio")
-        if hasattr(X, "iloc"):  # A DataFrame, which later steps may expect.
-            return type(X)(rows, columns=X.columns), self.classes_[labels]  # type: ignore[call-arg, union-attr]
+        if isinstance(X, pd.DataFrame):
+            return pd.DataFrame(rows, columns=X.columns), self.classes_[labels]
         return rows, self.classes_[labels]
 
     def _note(self, text: str) -> None:

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from benchbk.estimators.base import Array
 from benchbk.estimators.binning import Binned, bin_columns, single_precision
 from benchbk.estimators.compiled import kernel
+from benchbk.estimators.lanes import lowest_bit
 
 MOST_BINS = 1024
 WALKERS = 256
@@ -233,7 +233,7 @@ def _scan(bins: int, total0: float, total1: float, histogram: Array, occupied: A
     for word in range((bins + 63) >> 6):
         bits, occupied[word] = occupied[word], 0
         while bits:
-            slot = 64 * word + np.int64(trailing_zeros(bits))
+            slot = 64 * word + lowest_bit(bits)
             bits &= bits - ONE
             # The fall in impurity is in proportion to contrast² / sizes. Before the first bin both are 0.
             contrast, sizes = left1 * total0 - left0 * total1, (left0 + left1) * (total - left0 - left1)
@@ -262,7 +262,7 @@ def _impurity(zeros: float, ones: float) -> float:
 @kernel
 def _partition(
     values: Array, codes: Array, rows: Array, masses: Array, start: int, end: int, low: int, high: int
-) -> tuple[int, float]:
+) -> tuple[np.int64, float]:
     """Moves the left child's rows first, in order. The threshold is midway between the two sides' values."""
     left, right, below, above = np.uint64(start), np.uint64(0), -np.inf, np.inf
     for at in range(np.uint64(start), np.uint64(end)):

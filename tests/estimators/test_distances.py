@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial import KDTree
 from sklearn.cluster import KMeans
 
+from benchbk import InputError
 from benchbk.estimators.brute_force import all_nearest
 from benchbk.estimators.kmeans import kmeans
 from benchbk.estimators.neighbours import build_index, kth_nearest
@@ -38,6 +39,11 @@ def test_kmeans_finds_scikit_learns_centres(firms, rows, k):
     ours, theirs = kmeans(X, k, seed=k), KMeans(k, random_state=k).fit(X)
     assert_allclose(np.sort(ours.centres, axis=0), np.sort(theirs.cluster_centers_, axis=0), atol=1e-9)
     assert_allclose(ours.distances, theirs.transform(X).min(axis=1), atol=1e-6)
+
+
+def test_kmeans_refuses_values_whose_squares_overflow(firms):
+    with pytest.raises(InputError, match="too large"):
+        kmeans(firms()[0] * 1e200, 3, seed=0)
 
 
 def test_kmeans_with_fewer_distinct_rows_than_centres():
