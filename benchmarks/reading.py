@@ -27,7 +27,7 @@ YEARS = 5
 
 
 def firms(rows: int, columns: int) -> pa.Table:
-    """A simulated panel with an id, a year, a sector and amounts at full precision, of which 2% are missing."""
+    """A simulated panel with an id, a year, a sector and full-precision amounts, 2% of them missing."""
     random = np.random.default_rng(0)
     firm, year = np.divmod(np.arange(rows), YEARS)
     table = {

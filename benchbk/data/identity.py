@@ -73,6 +73,7 @@ def id_text(columns: list[pd.Series]) -> pd.Series:
 
 def loose_ids(ids: pd.Series) -> pd.Series:
     """What survives a spreadsheet or a typist: 00188, 188.0 and 188 are one id, and so are ab1 and AB1."""
+    ids = ids.str.replace(r"[,. ](\d{3})\b", r"\1", regex=True)  # Thousands marks.
     return ids.str.replace(r"^0*(\d+?)(?:\.00?)?$", r"\1", regex=True).str.lower()
 
 

@@ -84,7 +84,8 @@ _REGISTERS = (
 _YEAR = "year|fyear|yr|fy|ano|anio|anno|annee|jahr|jaar|rok|ejercicio|exercice|geschaftsjahr|год"
 
 FIRM_ID = re.compile(
-    rf"^(?:(?:{_FIRM}) ?(?:{_MARK}|{_NUMBER})|(?:{_MARK}) ?(?:of |de )?(?:{_FIRM})|{_REGISTERS}|id|name|nombre)$"
+    rf"^(?:(?:{_FIRM}) ?(?:{_MARK}|{_NUMBER})|(?:{_MARK}) ?(?:of |de )?(?:{_FIRM})"
+    rf"|{_REGISTERS}|id|name|nombre)$"
 )
 FIRM = re.compile(rf"^(?:{_FIRM_ALONE})$")
 ANY_ID = re.compile(r"^(?:id|uuid|guid)\b|\b(?:id|uuid|guid|identifier|key|ref|name)$|번호$")

@@ -22,6 +22,12 @@ def test_ids_match_however_they_are_written(form, firms, codes):
     assert codes(data)["partners"].message.startswith("2 of 30 firms")
 
 
+def test_ids_match_despite_thousands_marks(noise):
+    payments = pd.DataFrame({"payer": ["1,001"], "payee": ["1.000"], "amount": 1})
+    data = load(noise(20).assign(firm_id=range(1000, 1020)), transactions=payments)
+    assert data.tables["transactions"].to_numpy().tolist() == [["1001", "1000", 1]]
+
+
 def test_ids_that_differ_only_in_zeros_stay_apart(noise):
     firms = noise(20).assign(firm_id=["7", "07", *map(str, range(10, 28))])
     payments = pd.DataFrame({"payer": ["07", "007"], "payee": ["7", "7"], "amount": 1})
