@@ -10,6 +10,7 @@ import matplotlib.style
 from matplotlib import font_manager
 
 from benchbk.report.model import Figure, one_line
+from benchbk.report.wording import short
 
 INK, PAPER, RULE = "#1f2328", "#fffffe", "#d1d9e0"
 # Okabe and Ito's colours, which colour-blind readers tell apart; all show on white and on black.
@@ -61,7 +62,7 @@ class Canvas:
 
     def label(self, text: str) -> str:
         """A user's text, fit to be drawn."""
-        line, half = one_line(text), LONGEST_LABEL // 2
+        line, half = short(one_line(text)), LONGEST_LABEL // 2
         return self._spell(line if len(line) <= LONGEST_LABEL else f"{line[:half]}…{line[-half:]}")
 
 

@@ -113,7 +113,7 @@ def _verdict(claim: Claim, tests: pd.DataFrame, sign: int) -> Verdict:
 def _absent(measures: Measures, claim: Claim, part: pd.DataFrame) -> dict[str, str]:
     names = claim.subject + claim.rivals
     absent = {name: measures.why_absent(name, claim.axis) for name in names if name not in part.index}
-    if claim.axis != "method":
+    if claim.axis != "method" and len(part) > 1:
         own = measures.grid[measures.grid[claim.axis].isin(part.index.intersection(names))]
         absent |= {name: measures.why_absent(name) for name in own.index if name not in measures.tested}
     return absent

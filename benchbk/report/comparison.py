@@ -37,7 +37,7 @@ class Comparison:
     simulated: bool
     protocol: Protocol
 
-    def sentences(self, *, papers_test: bool = False) -> list[str]:
+    def sentences(self, papers_test: bool = False) -> list[str]:
         return [plain(text) for text in self.texts(papers_test=papers_test)]
 
     def texts(self, *, papers_test: bool = False) -> list[Text]:

@@ -79,7 +79,13 @@ def _stage(measures: Measures, effect: Effect) -> Iterator[m.Block]:
             test.append(verdicts.get(row.Index, "tied"))
         rows.append([m.Name(row.Index), w.number(row.mean), w.number(row.mean_rank, ".1f"), *test])
     header: list[m.Text] = [w.capital(effect.axis), w.metric_heading(protocol.metric), "Mean rank"]
-    header += [["Against ", m.Name(effect.base)], w.confidence(protocol), "Adjusted p", "Verdict"]
+    is_reference = effect.base == measures.board.reference.get(effect.axis)
+    header += [
+        ["Against ", m.Name(effect.base) if is_reference else "the best"],
+        w.confidence(protocol),
+        "Adjusted p",
+        "Verdict",
+    ]
     yield m.Heading(f"By {effect.axis}")
     yield m.Table(header, rows)
     note = (
@@ -128,9 +134,7 @@ def _curves(measures: Measures) -> Iterator[m.Block]:
 def _cost(summary: Summary) -> Iterator[m.Block]:
     label, timed = summary.measures.label, summary.ranking.dropna(subset="seconds")
     if len(timed) > 2:
-        caption = (
-            f"{w.capital(label)} against time. Nothing faster beats those on the line; # gives the rank."
-        )
+        caption = f"{w.capital(label)} against time. Nothing faster beats those on the line; # is the rank."
         yield m.Figure("cost", caption, partial(draw_board.cost, ranking=timed, metric=label))
 
 

@@ -1,5 +1,6 @@
 """The end of a suite's results: each of the paper's claims, with its verdict and the tests behind it."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from benchbk.report import model as m
@@ -18,16 +19,26 @@ OUTCOMES = {
 }
 
 
-def claims(measures: Measures) -> Iterator[m.Block]:
+def claims(measures: Measures) -> tuple[list[m.Text], list[m.Block]]:
+    """A line for the top of the page, and the section itself. Both are empty without claims."""
+    suite = measures.board.suite
+    if suite is None or not suite.claims:
+        return [], []
+    judgements, family = judge(measures, suite.claims)
+    tally = Counter(judgement.verdict for judgement in judgements)
+    counts = ", ".join(f"{times} {verdict}" for verdict, times in tally.items())
+    headline: m.Text = [m.Strong("The paper's claims:"), f" {counts}; the verdicts follow the results."]
+    return [headline], list(_section(measures, judgements, family))
+
+
+def _section(measures: Measures, judgements: list[Judgement], family: int) -> Iterator[m.Block]:
     board = measures.board
-    if board.suite is None or not board.suite.claims:
-        return
-    judgements, family = judge(measures, board.suite.claims)
     yield m.Heading("The paper's claims")
     header = ["Claim", "On this simulated data" if board.data.simulated else "On this data", "Why"]
     yield m.Table(header, [[one.claim.text, m.Strong(one.verdict), _why(one)] for one in judgements])
     yield m.Paragraph(
-        f"Verdicts come from the {w.family_note(board.protocol, family)}. Undecided means that this data "
+        f"Verdicts come from the {w.family_note(board.protocol, family)}: those that the claims make. "
+        "Tables above have other families, and may differ at the margin. Undecided means that this data "
         "cannot settle the claim; no verdict says what holds on the paper's data. A tie is supported only "
         f"where the interval lies within ± {board.protocol.rope:g}. The paper's own tests, if any, "
         "are given with each claim below; they take folds as independent, so they find too much."

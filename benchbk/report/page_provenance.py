@@ -85,7 +85,8 @@ def _versions(board: Board) -> list[m.Span]:
     versions = defaultdict(set)
     for record in board.methods.values():
         for library, version in record.libraries.items():
-            versions[library].add(version)
+            # A "+digest" of the code that a method runs is in run.json, and would be noise here.
+            versions[library].add(version.partition("+")[0])
     return _sentence([[f"{name} {' and '.join(sorted(versions[name]))}"] for name in sorted(versions)])
 
 

@@ -23,7 +23,7 @@ PERIOD_FINDING = "period-predicts-label"
 TIE, MARK = "✓", "†"
 
 
-def opening(summary: Summary) -> Iterator[m.Block]:
+def opening(summary: Summary, more: list[m.Text]) -> Iterator[m.Block]:
     board = summary.measures.board
     data = board.data
     title = data.name + (" (simulated)" if data.simulated else "")
@@ -38,8 +38,9 @@ def opening(summary: Summary) -> Iterator[m.Block]:
     if cautions:
         yield m.Caution(cautions)
     yield m.Paragraph(m.joined(summary.sentences))
-    if len(summary.ranking) > 1:
-        yield m.Bullets([_selection(summary.measures), *_detectable(summary)])
+    caveats = [_selection(summary.measures), *_detectable(summary)] if len(summary.ranking) > 1 else []
+    if caveats or more:
+        yield m.Bullets([*caveats, *more])
 
 
 def _selection(measures: Measures) -> m.Text:
@@ -160,7 +161,7 @@ def _remarks(measures: Measures) -> Iterator[m.Block]:
     if items:
         yield m.Bullets(items)
     if notes := _stage_notes(measures.board):
-        yield m.Table(["Noted while fitting", "Methods"], notes, fold_after=4)
+        yield m.Folded(f"Noted while fitting ({len(notes)})", [m.Table(["Note", "Methods"], notes)])
 
 
 def _stage_notes(board: Board) -> list[list[m.Text]]:

@@ -86,7 +86,7 @@ def _grid(measures: Measures, section: suite_spec.GridSection) -> Iterator[m.Blo
     columns = list(stages[section.columns].unique())
     levels = sorted(stages[section.rows].unique(), key=lambda level: level != reference.get(section.rows))
     rows = [[m.Name(level), *(cell(names.get((level, column))) for column in columns)] for level in levels]
-    yield m.Table([w.capital(section.rows), *map(m.Name, columns)], rows)
+    yield m.Table([w.capital(section.rows), *(m.Name(w.short(name)) for name in columns)], rows)
     yield m.Paragraph(f"Mean {measures.label} ± its deviation over {unit}s, which is not an interval.")
 
 
@@ -102,7 +102,7 @@ def _pair(measures: Measures, section: suite_spec.PairSection) -> Iterator[m.Blo
         for title, values in {**lines, "Mean": batches.mean(axis=1)}.items()
     ]
     rows.append(["Seconds a fold", *map(w.seconds, measures.mean_of("seconds")[names]), ""])
-    yield m.Table([w.capital(unit), *map(m.Name, names), "Difference"], rows)
+    yield m.Table([w.capital(unit), *(m.Name(w.short(name)) for name in names), "Difference"], rows)
     yield m.Paragraph(m.joined(compare_measured(measures, *names).texts(papers_test=True)[1:]))
 
 

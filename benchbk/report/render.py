@@ -43,14 +43,15 @@ def render(board: Board, formats: Sequence[str], summary: Summary | None = None)
 
 def page(summary: Summary) -> list[Block]:
     measures = summary.measures
+    tally, verdicts = claims(measures)
     return [
-        *page_ranking.opening(summary),
+        *page_ranking.opening(summary, tally),
         *page_ranking.ranking(summary),
         *sections(measures),
         *page_analysis.families(measures),
         *page_analysis.stages(summary),
         *page_analysis.figures(summary),
-        *claims(measures),
+        *verdicts,
         *provenance(measures),
     ]
 

@@ -91,7 +91,7 @@ def _ties(ranking: pd.DataFrame) -> list[Text]:
         ]
     who: list[Span] = w.listing(tied) if len(tied) <= 2 else [f"{len(tied):,} others"]
     verb = "is" if len(tied) == 1 else "are"
-    return [[*who, f" {verb} tied with it, meaning that this data cannot show a difference{untested}."]]
+    return [[*who, f" {verb} tied with it: no difference shows once all pairs are allowed for{untested}."]]
 
 
 def _resampling(measures: Measures, effect: Effect | None) -> list[Text]:

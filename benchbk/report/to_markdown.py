@@ -40,7 +40,7 @@ def _block(block: m.Block) -> str:
         case m.Table():
             return _table(block)
         case m.Folded(title, blocks):
-            summary = html.escape(m.one_line(title))
+            summary = html.escape(m.one_line(title), quote=False)
             return f"<details>\n<summary>{summary}</summary>\n\n{_blocks(blocks)}\n\n</details>"
         case m.Figure(name, caption):
             return f"![{name}](figures/{name}.svg)\n\n<sub>{_inline(caption)}</sub>"

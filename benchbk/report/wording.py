@@ -1,12 +1,14 @@
 """How numbers, names and tests are put into words, the same way on every page."""
 
 import math
+import re
 from collections.abc import Iterable
 
 from benchbk.protocol import Protocol
 from benchbk.report.model import Name, Number, Span
 
 ABSENT = "–"
+LONG_NAME = 40
 METRIC_LABELS = {
     "auc": "AUC",
     "average_precision": "average precision",
@@ -25,6 +27,11 @@ def capital(text: str) -> str:
 
 def metric_heading(metric: str) -> str:
     return capital(METRIC_LABELS[metric]) if metric in METRIC_LABELS else metric
+
+
+def short(name: str) -> str:
+    """Where room is scarce, a long name keeps its parameters' values and loses their keys."""
+    return re.sub(r"(?<=[\[,])\w+=", "", name) if len(name) > LONG_NAME else name
 
 
 def decimal(value: float, spec: str = ".3f") -> str:

@@ -1,0 +1,179 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from benchbk.data.dataset import Finding
+from benchbk.errors import InputError
+from benchbk.report.comparison import compare
+from benchbk.report.effects import effect_of
+from benchbk.report.summary import summarize
+
+SPREAD = {"weak": 0.2, "strong": 2.0, "also-strong": 2.0}
+
+
+def grid(**by_sampler):
+    return {f"raw/{sampler}/c{n}": value for sampler, value in by_sampler.items() for n in range(4)}
+
+
+def fold_scores(board, name):
+    return board.scores.loc[board.scores["method"] == name, "auc"].to_numpy()
+
+
+def test_the_ranking_follows_the_means_and_marks_the_tie(make_board):
+    board = make_board(SPREAD)
+    summary = summarize(board)
+    ranking = summary.ranking.set_index("method")
+    expected = board.scores.groupby("method")["auc"].mean().sort_values(ascending=False)
+    assert ranking["mean"].to_dict() == pytest.approx(expected.to_dict())
+    assert list(ranking.index) == list(expected.index)
+    assert ranking["tied"].to_dict() == {"strong": True, "also-strong": True, "weak": False}
+    assert ranking.loc["weak", "mean_rank"] == 3
+    assert summary.answer[0].startswith(f"{expected.index[0]} has the highest AUC of 3 methods")
+    assert summary.answer[1].startswith(f"{expected.index[1]} is tied with it")
+
+
+def test_a_lower_is_better_metric_gives_the_same_verdicts(make_board):
+    strengths = grid(none=0.6, good=1.8, bad=0.0)
+    by_auc, by_loss = (summarize(make_board(strengths, metric=metric)) for metric in ("auc", "loss"))
+    for column in ("method", "tied", "mean_rank"):
+        assert list(by_auc.ranking[column]) == list(by_loss.ranking[column])
+    assert (by_loss.resampling.better, by_loss.resampling.worse) == (["good"], ["bad"])
+    assert "lowest loss" in by_loss.answer[0]
+
+
+@pytest.mark.parametrize(
+    ("strength", "words"), [(2.0, "Resampling helped"), (1.0, "no benefit"), (0.1, "Resampling hurt")]
+)
+def test_the_answer_says_whether_resampling_helped(make_board, strength, words):
+    assert words in summarize(make_board(grid(none=1.0, smote=strength))).answer[2]
+
+
+def test_a_sampler_is_not_credited_with_its_rivals_failures(make_board):
+    strengths = grid(none=1.0, smote=1.0) | {"raw/none/poor": 0.0, "raw/smote/poor": 0.0, "own-pipeline": 3.0}
+    effect = summarize(make_board(strengths, faults={"raw/smote/poor": ("failed", "")})).resampling
+    assert set(effect.part.to_numpy().ravel()) == set(grid(none=1, smote=1))
+
+
+def test_an_unscaled_classifier_stands_beside_the_others(make_board):
+    board = make_board(grid(none=1.0, smote=1.0))
+    methods = {n: replace(r, scaler="none") if r.classifier == "c0" else r for n, r in board.methods.items()}
+    measures = summarize(replace(board, methods=methods)).measures
+    assert set(effect_of(measures, "classifier").table.index) == {"c0", "c1", "c2", "c3"}
+    assert effect_of(measures, "scaler") is None
+
+
+def test_a_method_with_any_fold_missing_is_not_ranked(make_board, page_of):
+    faults = {"a": ("failed", "boom"), "b": ("failed", "boom"), "c": ("timeout", "")}
+    board = make_board(dict.fromkeys("abcdefg", 2.0), faults=faults)
+    scores = board.scores.drop(board.scores.index[board.scores["method"] == "d"][:1])
+    scores.loc[scores.index[scores["method"] == "e"][0], "auc"] = np.nan
+    board = replace(board, scores=scores[scores["method"] != "f"])
+    summary = summarize(board)
+    assert list(summary.ranking["method"]) == ["g"]
+    reasons = [reason.split(":")[0] for reason in summary.unranked.values()]
+    assert reasons == [
+        "failed",
+        "failed",
+        "timed out",
+        "incomplete",
+        "a fold has no value of AUC",
+        "incomplete",
+    ]
+    page = page_of(board)
+    assert page.count("failed: boom") == 1
+    assert "benchbk failures" in page
+
+
+@pytest.mark.parametrize("out_of_time", [False, True])
+@pytest.mark.parametrize(("count", "words"), [(0, "none is ranked"), (1, "only method"), (2, "of 2 methods")])
+def test_the_smallest_boards_have_a_page(make_board, page_of, count, words, out_of_time):
+    assert words in page_of(make_board(dict.fromkeys("ab"[:count], 1.0), out_of_time=out_of_time))
+
+
+def test_no_signal_and_simulated_data_are_said_in_the_answer(make_board):
+    answer = " ".join(summarize(make_board({"a": 0.0, "b": 0.0}, data={"simulated": True})).answer)
+    assert answer.startswith("On this simulated data")
+    assert "cannot be told from guessing" in answer
+    assert "so weak a signal" in answer
+
+
+def test_a_family_is_unmoved_by_other_methods(make_board, page_of):
+    families = dict.fromkeys(SPREAD, "baselines")
+    pages = [page_of(make_board(SPREAD | more, families=families)) for more in ({}, grid(none=1.0))]
+    alone, crowded = (page.split("## Baselines")[1].split("\n## ")[0] for page in pages)
+    assert alone == crowded
+    assert "family of 3 comparisons" in alone
+    assert "family of 21 comparisons" in pages[1]
+
+
+def test_findings_head_the_page_and_bring_auc_within_periods(make_board, page_of):
+    findings = [
+        Finding("period-predicts-label", "scores", "Years differ.", ""),
+        Finding("n", "note", "Aside.", ""),
+    ]
+    page = page_of(make_board(SPREAD, data={"findings": findings}))
+    assert page.index("Years differ.") < page.index("has the highest") < page.index("Aside.")
+    assert "AUC within periods" in page
+    assert "AUC within periods" not in page_of(make_board(SPREAD))
+
+
+def test_carried_rows_are_ranked_and_what_they_lack_is_said(make_board, page_of):
+    board = make_board({"old": 2.5, "new": 1.0, "newer": 0.5}, carried=["old"])
+    assert summarize(board).ranking["p_adjusted"][1] < 0.05
+    page = page_of(board)
+    assert "winner:** not known" in page
+    assert "no curves or selection correction: `old`" in page
+
+
+def test_out_of_time_tests_come_from_stored_scores(make_board, page_of):
+    board = make_board(SPREAD | {"old": 1.0}, out_of_time=True, carried=["old"])
+    summary = summarize(board)
+    ranking = summary.ranking.set_index("method")
+    assert ranking["low"].isna().to_dict() == {
+        "strong": False,
+        "also-strong": False,
+        "old": True,
+        "weak": False,
+    }
+    # Hanley and McNeil's standard error, for 60 bankrupt and 240 healthy test firms near AUC 0.5.
+    assert ranking.loc["weak", "se"] == pytest.approx(np.sqrt(301 / (12 * 60 * 240)), rel=0.2)
+    assert "1 could not be tested" in summary.answer[1]
+    assert "paired bootstrap of firms" in page_of(board)
+
+
+def test_compare_gives_nadeau_and_bengios_test(make_board):
+    board = make_board({"a": 1.0, "b": 1.4, "c": 0.0})
+    gaps = fold_scores(board, "a") - fold_scores(board, "b")
+    error = np.sqrt(gaps.var(ddof=1) * (1 / 15 + 1 / 4))
+    result = compare(board, "a", "b")
+    assert result.p == pytest.approx(2 * stats.t.sf(abs(gaps.mean()) / error, 14))
+    assert (result.low, result.high) == pytest.approx(stats.t.interval(0.95, 14, gaps.mean(), error))
+    assert result.better == pytest.approx(stats.t.sf(0.01, 14, gaps.mean(), error))
+    assert result.p_plain == pytest.approx(stats.ttest_1samp(gaps, 0).pvalue)
+    assert result.better + result.equal + result.worse == pytest.approx(1)
+    assert "paper" not in " ".join(result.sentences())
+    assert "paper" in result.sentences(papers_test=True)[-1]
+
+
+def test_compare_knows_which_way_the_metric_points(make_board):
+    result = compare(make_board(SPREAD, metric="loss"), "strong", "weak")
+    assert result.difference < 0
+    assert result.better > 0.99
+    assert result.sentences()[2].startswith("strong is significantly better")
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"), [("strng", "did you mean"), ("weak", "boom"), ("strong", "twice")]
+)
+def test_compare_refuses_with_the_cause(make_board, other, cause):
+    with pytest.raises(InputError, match=cause):
+        compare(make_board(SPREAD, faults={"weak": ("failed", "boom")}), "strong", other)
+
+
+def test_the_summary_and_index_load_no_plotting_library():
+    code = "import sys, benchbk.report.index; print({'matplotlib', 'scikit_posthocs'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
