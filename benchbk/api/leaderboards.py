@@ -144,8 +144,8 @@ def stored_experiments(workspace: Workspace, store: Store, options: Mapping[str,
             )
     if not chosen:
         raise InputError("no leaderboard is stored here yet; `benchbk run` makes one")
-    if (metric := options.get("metric")) and metric not in workspace.catalog.metrics:
-        raise unknown("metric", metric, workspace.catalog.metrics)
+    if metric := options.get("metric"):
+        options = {**options, "metric": workspace.catalog.metric_name(metric)}
     return [
         replace(
             placed,

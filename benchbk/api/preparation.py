@@ -78,15 +78,18 @@ class Preparation:
 
     def _for_one(self, wanted: Wanted) -> list[Prepared]:
         dataset, protocol, tell = wanted.load(), self.protocol, self.observer.tell
-        if protocol.out_of_time and dataset.periods is None and not wanted.by_name:
-            tell(f"{dataset.name} has no periods, so it cannot run out of time.")
-            return []
         for line in understood(dataset):
             tell(line)
         for finding in dataset.findings:
             if finding.severity == "stop":
                 raise InputError(f"{finding.message} {finding.remedy}")
-        folds = make_folds(dataset, protocol)
+        try:
+            folds = make_folds(dataset, protocol)
+        except InputError as error:
+            if wanted.by_name or not protocol.out_of_time:
+                raise
+            tell(f"Passed over: {error}.")
+            return []
         pipelines, refused = applicable(self.catalog, self.selected, dataset)
         reasons = [f"{what}: {why}" for what, why in refused]
         if not pipelines and wanted.by_name:
@@ -131,8 +134,6 @@ def protocol_for(workspace: Workspace, options: Mapping[str, Any], suite: Suite 
     catalog = workspace.catalog
     of_suite = suite.protocol.model_dump(exclude_unset=True) if suite else {}
     protocol = overridden(catalog.registry.protocol, of_suite | dict(options))
-    if protocol.metric not in catalog.metrics:
-        raise catalog.unknown("metric", protocol.metric, catalog.metrics)
     if protocol.gap and not protocol.out_of_time:
         raise InputError("--gap needs --out-of-time")
-    return protocol
+    return protocol.model_copy(update={"metric": catalog.metric_name(protocol.metric)})

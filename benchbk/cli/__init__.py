@@ -1,6 +1,8 @@
 """The `benchbk` command. Commands import the API only when they run, which keeps `--help` instant."""
 
+import io
 import signal
+import sys
 from typing import Any
 
 import click
@@ -45,5 +47,9 @@ def _interrupt(number: int, _: Any) -> None:
 
 
 def main() -> None:
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # A Korean column name must not end a run in a Latin console.
+        sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, _interrupt)
     cli(prog_name="benchbk")

@@ -80,6 +80,13 @@ class Catalog:
         except InputError:
             return None
 
+    def metric_name(self, text: str) -> str:
+        """The registered spelling: people write AUC."""
+        for name in (text, text.lower()):
+            if name in self.metrics:
+                return name
+        raise self.unknown("metric", text, self.metrics)
+
     def _resolve_part(self, axis: str, text: str) -> Part:
         if (base := base_name(text, self.parts[axis])) is None:
             raise self.unknown(axis, text, self.parts[axis])
