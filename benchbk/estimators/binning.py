@@ -11,6 +11,8 @@ import numpy as np
 from benchbk.estimators.base import Array
 from benchbk.estimators.compiled import kernel
 
+EQUAL_WITHIN = np.float32(1e-7)  # scikit-learn's trees never cut between closer values.
+
 
 class Binned(NamedTuple):
     values: Array
@@ -27,28 +29,25 @@ def single_precision(X: Array) -> Array:
         return np.clip(X.astype(np.float32), -limit, limit)
 
 
-def bin_columns(X: Array, labels: Array, most_bins: int | None = None, tolerance: float = 0.0) -> Binned:
-    """Past `most_bins`, neighbouring runs merge, so the bins stay finest where the classes mix most.
-
-    Values no further apart than `tolerance` count as equal.
-    """
+def bin_columns(X: Array, labels: Array, most_bins: int | None = None) -> Binned:
+    """Past `most_bins`, neighbouring runs merge, so the bins stay finest where the classes mix most."""
     values = np.ascontiguousarray(single_precision(X).T)
     codes = np.empty(values.shape, np.uint16 if most_bins else np.uint32)
     bins = np.empty(len(values), np.int64)
     flags, scratch = labels.astype(np.uint8), np.empty(len(X), np.uint32)
     for index, column in enumerate(values):
         order = np.argsort(column)
-        bins[index] = _code_runs(column, flags, order, most_bins or len(X), np.float32(tolerance), scratch)
+        bins[index] = _code_runs(column, flags, order, most_bins or len(X), scratch)
         codes[index] = scratch
     return Binned(values, codes, bins)
 
 
 @kernel
-def _code_runs(column: Array, labels: Array, order: Array, most: int, tolerance: float, codes: Array) -> int:
+def _code_runs(column: Array, labels: Array, order: Array, most: int, codes: Array) -> int:
     run, start, seen, seen_before = -1, 0, 0, 0  # `seen` has a bit for each class among equal values.
     for at in range(len(order)):
         seen |= 1 << labels[order[at]]
-        if at + 1 == len(order) or column[order[at + 1]] > column[order[at]] + tolerance:
+        if at + 1 == len(order) or column[order[at + 1]] > column[order[at]] + EQUAL_WITHIN:
             run += (seen == 3) | (seen != seen_before)
             for member in range(start, at + 1):
                 codes[order[member]] = run

@@ -8,8 +8,6 @@ from benchbk.estimators.base import Array
 from benchbk.estimators.binning import Binned, bin_columns, single_precision
 from benchbk.estimators.compiled import kernel
 
-EQUAL_WITHIN = 1e-7  # scikit-learn's trees never cut between closer values.
-
 
 class Stump(NamedTuple):
     feature: int
@@ -27,7 +25,7 @@ class Stump(NamedTuple):
 
 
 def presort(X: Array, labels: Array) -> Binned:
-    return bin_columns(X, labels, tolerance=EQUAL_WITHIN)
+    return bin_columns(X, labels)
 
 
 def best_stump(columns: Binned, weights: Array) -> Stump:

@@ -46,6 +46,13 @@ def test_a_rare_class_in_the_far_tail_is_not_blurred():
     assert_allclose(DecisionTree(None).fit(X, y).predict_proba(X)[:, 1], y)
 
 
+def test_values_that_scikit_learn_cannot_tell_apart_are_not_cut():
+    X, y = np.arange(20.0)[:, None] * 1e-9, np.arange(20) < 5
+    assert_allclose(
+        DecisionTree().fit(X, y).predict_proba(X), DecisionTreeClassifier().fit(X, y).predict_proba(X)
+    )
+
+
 def test_merged_bins_stay_close_to_the_exact_forest(firms):
     X, y, unseen = firms(rows=5000, columns=4, rare=2500)
     assert bin_for_trees(X, y).bins.max() == MOST_BINS
