@@ -14,6 +14,8 @@ from benchbk.report.curves import Curves
 from benchbk.report.wording import signed
 
 MOST_NAMED = 25
+FAINTEST_SCALE = 0.03
+"""Keeps gains that are all tiny from being painted as strong ones."""
 # Not INK, so that the dark theme leaves text on coloured cells alone.
 ON_LIGHT, ON_DARK = "#101010", "#fafafa"
 
@@ -67,7 +69,7 @@ def gains(canvas: Canvas, table: pd.DataFrame) -> None:
     axes = canvas.panels(0.5 + 0.36 * len(table), 1, min(1 + 0.75 * table.shape[1], 9))
     values = table.to_numpy()
     # One disaster would otherwise wash out every other cell.
-    reach = max(float(np.nanquantile(np.abs(values), 0.9)), 1e-3)
+    reach = max(float(np.nanquantile(np.abs(values), 0.9)), FAINTEST_SCALE)
     axes.pcolormesh(values, cmap="RdBu", vmin=-1.3 * reach, vmax=1.3 * reach)
     for (row, column), value in np.ndenumerate(values):
         if np.isfinite(value):

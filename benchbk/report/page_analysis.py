@@ -122,8 +122,9 @@ def _curves(measures: Measures) -> Iterator[m.Block]:
     if not leaders:
         return
     who = "leaders" if list(leaders) == measures.ranked[:LEADERS] else "best methods with stored scores"
+    over = "test periods" if board.protocol.out_of_time else "folds of the first repeat"
     caption = (
-        f"The {who}, over the {'test periods' if board.protocol.out_of_time else 'folds of the first repeat'}. "
+        f"The {who}, over the {over}. "
         "Calibration is drawn for methods that give probabilities; resampling inflates them."
     )
     tested = np.concatenate([fold.test for fold in measures.folds if not fold.repeat])
@@ -134,7 +135,7 @@ def _curves(measures: Measures) -> Iterator[m.Block]:
 def _cost(summary: Summary) -> Iterator[m.Block]:
     label, timed = summary.measures.label, summary.ranking.dropna(subset="seconds")
     if len(timed) > 2:
-        caption = f"{w.capital(label)} against time. Nothing faster beats those on the line; # is the rank."
+        caption = f"{w.capital(label)} against time. Nothing faster beats those on the line."
         yield m.Figure("cost", caption, partial(draw_board.cost, ranking=timed, metric=label))
 
 

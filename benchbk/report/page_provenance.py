@@ -91,12 +91,9 @@ def _versions(board: Board) -> list[m.Span]:
 
 
 def _folded_lists(board: Board) -> dict[str, list[m.Text]]:
-    left_out = defaultdict(list)
-    for what, why in board.left_out:
-        left_out[why].append(what)
     cited = {citation for record in board.methods.values() for citation in record.citations if citation}
     return {
-        "Left out, and why": [[*w.listing(whats, 20), f": {why}"] for why, whats in left_out.items()],
+        "Left out, and why": [f"{what}: {why}" for what, why in board.left_out],
         "Warnings from libraries": [
             [f"{w.count(cells, 'cell')}: ", m.Name(text)] for text, cells in sorted(board.warnings.items())
         ],

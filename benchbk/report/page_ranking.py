@@ -7,6 +7,7 @@ from functools import partial
 
 import pandas as pd
 
+from benchbk.data.dataset import Finding
 from benchbk.report import draw_board
 from benchbk.report import model as m
 from benchbk.report import wording as w
@@ -29,9 +30,7 @@ def opening(summary: Summary, more: list[m.Text]) -> Iterator[m.Block]:
     title = data.name + (" (simulated)" if data.simulated else "")
     yield m.Heading(f"{board.suite_name} on {title}" if board.suite_name else title, 1)
     cautions: list[m.Text] = [
-        [m.Name(finding.code), f": {finding.message} {finding.remedy}"]
-        for finding in data.findings
-        if finding.severity != "note"
+        _caution(board, finding) for finding in data.findings if finding.severity != "note"
     ]
     if data.simulated:
         cautions.insert(0, "This data is simulated. Its results are not evidence about real firms.")
@@ -41,6 +40,11 @@ def opening(summary: Summary, more: list[m.Text]) -> Iterator[m.Block]:
     caveats = [_selection(summary.measures), *_detectable(summary)] if len(summary.ranking) > 1 else []
     if caveats or more:
         yield m.Bullets([*caveats, *more])
+
+
+def _caution(board: Board, finding: Finding) -> m.Text:
+    already_followed = finding.code == PERIOD_FINDING and board.protocol.out_of_time
+    return [m.Name(finding.code), f": {finding.message}", "" if already_followed else f" {finding.remedy}"]
 
 
 def _selection(measures: Measures) -> m.Text:
@@ -71,10 +75,10 @@ def _detectable(summary: Summary) -> Iterator[m.Text]:
         return
     gap = partial(detectable_difference, typical, measures.evidence.df, measures.protocol.alpha)
     alone = f", or {w.decimal(gap())} for one pair chosen in advance" if len(pairs) > 1 else ""
-    yield [
-        m.Strong("Smallest difference this data could detect:"),
-        f" about {w.decimal(gap(len(pairs)))} {measures.label} between leaders{alone} (80% power).",
-    ]
+    size = f" about {w.decimal(gap(len(pairs)))} {measures.label} between leaders{alone} (80% power)."
+    if gap(len(pairs)) > measures.scores.abs().to_numpy().max():
+        size = " none between leaders, as there are too few folds or bankrupt firms for so many methods."
+    yield [m.Strong("Smallest difference this run could detect:"), size]
 
 
 def ranking(summary: Summary) -> Iterator[m.Block]:
@@ -106,7 +110,7 @@ def rank_table(measures: Measures, table: pd.DataFrame, extra: Mapping[str, pd.S
             [m.Name(row.method), MARK] if row.method in board.marks else m.Name(row.method),
             TIE if row.tied else "" if pd.notna(row.p_adjusted) else "?",
             w.number(row.mean),
-            w.margin(row.high - row.mean),
+            w.margin(row.margin),
             w.number(row.mean_rank, ".1f"),
             *(w.number(values.get(row.method, math.nan)) for values in beside.values()),
             w.seconds(row.seconds),

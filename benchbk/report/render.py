@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from benchbk.errors import unknown
 from benchbk.report import canvas, page_analysis, page_ranking, to_html, to_json, to_latex, to_markdown
 from benchbk.report.csv_text import to_csv
+from benchbk.report.formats import check_formats
 from benchbk.report.model import Block, figures_in
 from benchbk.report.page_claims import claims
 from benchbk.report.page_provenance import provenance
@@ -13,16 +13,13 @@ from benchbk.report.page_suite import sections
 from benchbk.report.summary import Summary, summarize
 from benchbk.results import Board
 
-FORMATS = ("markdown", "html", "latex", "json")
 PAIRWISE_COLUMNS = ["a", "b", "difference", "p", "p_adjusted"]
 PAIRWISE_DIGITS = 4
 
 
 def render(board: Board, formats: Sequence[str], summary: Summary | None = None) -> dict[str, bytes]:
     """Files by relative path. Passing the board's `summary` saves working it out again."""
-    for name in formats:
-        if name not in FORMATS:
-            raise unknown("format", name, FORMATS)
+    check_formats(formats)
     summary = summary or summarize(board)
     blocks = page(summary)
     figures = list(figures_in(blocks))

@@ -12,6 +12,8 @@ from benchbk.results import Board
 from benchbk.stats import evidence
 from benchbk.stats.ranks import mean_ranks
 
+SHARES = {"auc", "average_precision", "gmean", "gmean_youden", "sensitivity", "specificity"}
+"""Metrics whose intervals are cut to lie between 0 and 1."""
 CHANCE_AUC = 0.5
 WEAK_AUC = 0.7
 """Below this, simulations show the corrected t-test finding too many differences."""
@@ -21,7 +23,7 @@ WEAK_AUC = 0.7
 class Summary:
     sentences: list[Text]
     ranking: pd.DataFrame
-    """Best first: method, rank, mean, se, low, high, mean_rank, tied, p_adjusted (with the best), seconds."""
+    """Best first: method, rank, mean, se, low, high, margin, mean_rank, tied, p_adjusted, seconds."""
     pairwise: pd.DataFrame
     """Each pair once, the better first: a, b, difference, se, low, high, p, p_adjusted."""
     resampling: Effect | None
@@ -56,6 +58,9 @@ def rank(measures: Measures, names: list[str], pairs: pd.DataFrame) -> pd.DataFr
     table = pd.DataFrame(
         {"rank": (-measures.sign * means).rank(method="min").astype(int), "mean": means}, index=scores.index
     ).join(evidence.intervals(measures.evidence, alpha)[["se", "low", "high"]])
+    table["margin"] = table["high"] - table["mean"]
+    if measures.protocol.metric in SHARES:
+        table[["low", "high"]] = table[["low", "high"]].clip(0, 1)
     table["mean_rank"] = mean_ranks(scores, measures.metric.higher_is_better)
     table["tied"] = table.index.isin(evidence.tied_with(pairs, names[0], alpha) if names else [])
     table["p_adjusted"] = pairs[pairs["a"].isin(names[:1])].set_index("b")["p_adjusted"]
@@ -73,7 +78,7 @@ def _winner(measures: Measures, ranking: pd.DataFrame) -> Text:
     if pd.notna(best["low"]):
         claim += f" ({w.confidence(measures.protocol)} {w.decimal(best['low'])} to {w.decimal(best['high'])})"
     if measures.protocol.metric == "auc" and best["low"] <= CHANCE_AUC:
-        claim += ", which cannot be told from guessing"
+        claim += ", which does not rule out guessing"
     return [*opening, Name(best["method"]), claim + "."]
 
 
@@ -105,5 +110,7 @@ def _resampling(measures: Measures, effect: Effect | None) -> list[Text]:
         lead = f"Resampling helped on average: {len(effect.better)} {of_all} beat no sampling, led by "
         return [[lead, Name(top), f" ({w.signed(gains[top])} {measures.label}){worse}."]]
     if len(effect.worse) == len(gains):
-        return ["Resampling hurt on average: every sampler tried did significantly worse than no sampling."]
+        return [
+            "Resampling hurt on average: every sampler compared did significantly worse than no sampling."
+        ]
     return [f"Resampling showed no benefit on average: 0 {of_all} significantly beat no sampling{worse}."]

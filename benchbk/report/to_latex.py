@@ -19,6 +19,7 @@ PREAMBLE = r"""\documentclass[a4paper]{article}
   \usepackage{fontspec}
   \newcommand{\glyph}[2]{#2}
 \fi
+\newcommand{\fitted}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
 \setcounter{secnumdepth}{0}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{6pt}
@@ -72,8 +73,7 @@ def _block(block: m.Block) -> str:
         case m.Folded(title, blocks):
             return "\n\n".join(map(_block, [m.Heading(title, 3), *blocks]))
         case m.Figure(name, caption):
-            size = r"width=\linewidth,height=0.42\textheight,keepaspectratio"
-            image = rf"\includegraphics[{size}]{{figures/{name}.pdf}}\\*"
+            image = rf"\fitted{{\includegraphics[scale=0.8]{{figures/{name}.pdf}}}}\\*"
             return _environment("center", [image, rf"\small {_inline(caption)}"])
 
 
@@ -96,7 +96,8 @@ def _table(table: m.Table) -> str:
 
 def _width(table: m.Table, column: int) -> int:
     texts = [m.plain(row[column]) for row in table.rows] + m.plain(table.header[column]).split()
-    return min(max(map(len, texts), default=0), WIDEST_COLUMN) + 3
+    half_the_header = len(m.plain(table.header[column])) // 2
+    return min(max([half_the_header, *map(len, texts)]), WIDEST_COLUMN) + 3
 
 
 def _row(cells: Sequence[m.Text]) -> str:

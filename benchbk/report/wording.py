@@ -73,7 +73,7 @@ def p_is(p: float) -> str:
 
 
 def seconds(value: float) -> Number:
-    return number(value, ".2f" if value < 10 else ",.0f")
+    return number(value, ".3f" if value < 0.1 else ".2f" if value < 10 else ",.0f")
 
 
 def count(amount: int, noun: str) -> str:

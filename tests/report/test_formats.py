@@ -14,7 +14,8 @@ from benchbk.data.dataset import Finding
 from benchbk.errors import InputError
 from benchbk.report import model, to_markdown
 from benchbk.report.csv_text import from_csv
-from benchbk.report.render import FORMATS, render
+from benchbk.report.formats import FORMATS
+from benchbk.report.render import render
 
 HOSTILE = [
     "a|b",

@@ -97,8 +97,14 @@ def test_the_smallest_boards_have_a_page(make_board, page_of, count, words, out_
 def test_no_signal_and_simulated_data_are_said_in_the_answer(make_board):
     answer = " ".join(summarize(make_board({"a": 0.0, "b": 0.0}, data={"simulated": True})).answer)
     assert answer.startswith("On this simulated data")
-    assert "cannot be told from guessing" in answer
+    assert "does not rule out guessing" in answer
     assert "so weak a signal" in answer
+
+
+def test_two_folds_promise_nothing_impossible(make_board, page_of):
+    board = make_board(grid(none=2.0, smote=2.0), folds=2, repeats=1)
+    assert summarize(board).ranking["high"].max() == 1
+    assert "none between leaders" in page_of(board)
 
 
 def test_a_family_is_unmoved_by_other_methods(make_board, page_of):
