@@ -17,9 +17,8 @@ from benchbk.publishing.manifest import Published, describe_board
 from benchbk.publishing.membership import Member, members
 from benchbk.publishing.placement import choose_folder
 from benchbk.publishing.writing import keep_copy, write_board, write_index
+from benchbk.report.formats import check_formats
 from benchbk.report.summary import summarize
-
-FORMATS = ("markdown", "html", "latex", "json")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,8 +52,7 @@ class ReportKeywords(BoardKeywords, total=False):
 
 
 def checked_formats(formats: Names | None) -> tuple[str, ...]:
-    for name in set(names(formats)) - set(FORMATS):
-        raise unknown("format", name, FORMATS)
+    check_formats(names(formats))
     return names(formats)
 
 
