@@ -8,6 +8,8 @@ from pathlib import Path
 
 def pending(path: Path) -> Path:
     """Where a file's next contents wait."""
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder; name a file")
     return path.with_name(f".{path.name}.benchbk-next")
 
 

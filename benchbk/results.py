@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 Status = Literal["ok", "failed", "timeout", "skipped"]
 AXES = ("extractor", "scaler", "sampler", "classifier")
+LEADING_COLUMNS = ("method", *AXES, "repeat", "fold", "status")
+TRAILING_COLUMNS = ("healthy", "bankrupt", "seconds", "reason")
+"""In scores.csv, a column for each metric stands between these."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from benchbk.engine.store import Placed, Store
 from benchbk.errors import InputError, unknown
 from benchbk.publishing.assembly import assemble
 from benchbk.publishing.manifest import Published, describe_board
-from benchbk.publishing.membership import Member, members
+from benchbk.publishing.membership import Member, known_side_digests, members
 from benchbk.publishing.placement import choose_folder
 from benchbk.publishing.writing import keep_copy, write_board, write_index
 from benchbk.report.formats import check_formats
@@ -33,6 +33,7 @@ class Leaderboard:
     scores: pd.DataFrame
     """A row for each method and fold, as in scores.csv."""
     warnings: Mapping[str, int]
+    problems: list[str]
 
     def __repr__(self) -> str:
         return "\n".join([f"Leaderboard of {self.dataset}, in {self.folder}", *self.answer])
@@ -62,20 +63,23 @@ def publish(
     placed: Placed,
     formats: Iterable[str],
     observer: Observer,
-    carry_over: bool = True,
+    carry_from: Path | None,
 ) -> Leaderboard:
+    """`carry_from` is the folder whose published rows stay, where the store lacks them."""
     reports, experiment = workspace.root / placed.reports, placed.experiment
     folder = reports / placed.folder
     published = Published.read(folder)
-    current = members(experiment, workspace.catalog, store, published if carry_over else None)
-    board = assemble(experiment, workspace.catalog, store, current, published)
+    earlier = Published.read(carry_from) if carry_from else None
+    current = members(experiment, workspace.catalog, store, earlier)
+    board = assemble(experiment, workspace.catalog, store, current, earlier)
     if published and (dropped := _dropped(published, placed, current)):
         copy = workspace.relative(keep_copy(published, workspace.private / "replaced"))
         observer.tell(
             f"{len(dropped)} methods' rows are replaced or no longer current; the old scores are in {copy}."
         )
     summary = summarize(board)
-    manifest = describe_board(board, experiment, {member.record.name for member in current if member.merged})
+    merged = {member.record.name for member in current if member.merged}
+    manifest = describe_board(board, experiment, merged, known_side_digests(experiment, earlier))
     stored = [member.record.name for member in current if member.stored_key]
     write_board(folder, board, summary, manifest, formats, published, stored)
     write_index(reports, observer.tell)
@@ -88,6 +92,7 @@ def publish(
         summary.pairwise,
         board.scores,
         board.warnings,
+        [str(problem) for problem in workspace.catalog.problems],
     )
     observer.published(leaderboard)
     return leaderboard
@@ -103,27 +108,25 @@ def _dropped(published: Published, placed: Placed, current: list[Member]) -> lis
 def rebuild(*, observer: Observer | None = None, **keywords: Unpack[ReportKeywords]) -> list[Leaderboard]:
     """Rebuild the leaderboards of all stored runs, or of one data set or suite."""
     options = given(keywords, ReportKeywords)
-    formats, workspace, observer = (
-        checked_formats(options.get("formats")),
-        Workspace(options),
-        observer or Observer(),
-    )
+    formats, workspace = checked_formats(options.get("formats")), Workspace(options)
+    observer = observer or Observer()
     with workspace.reading() as store:
         chosen = stored_experiments(workspace, store, options)
     leaderboards = []
     with workspace.writing() as store:
         for placed in chosen:
-            reports = workspace.reports if "out" in options else workspace.root / placed.reports
+            home = workspace.root / placed.reports
+            reports = workspace.reports if "out" in options else home
+            if reports != workspace.reports and not reports.is_dir():
+                continue  # A folder that --out once named, and that was deleted since.
             published = Published.read(reports / placed.folder)
             if published and not published.has_data_of(placed.experiment):
                 observer.tell(f"{reports / placed.folder} now holds other data, and is left as it is.")
                 continue
-            target = Placed(
-                workspace.relative(reports), choose_folder(reports, placed.experiment), placed.experiment
-            )
-            leaderboards.append(publish(workspace, store, target, formats, observer))
-    for problem in workspace.catalog.problems:
-        observer.tell(f"Broken plugin: {problem}")
+            folder = choose_folder(reports, placed.experiment, preferred=placed.folder)
+            target = Placed(workspace.relative(reports), folder, placed.experiment)
+            carry_from = reports / folder if reports == home else home / placed.folder
+            leaderboards.append(publish(workspace, store, target, formats, observer, carry_from))
     return leaderboards
 
 

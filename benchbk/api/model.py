@@ -15,6 +15,8 @@ from sklearn.base import BaseEstimator
 from benchbk.api.options import Names, Table, names, overridden
 from benchbk.data.load import load_for_scoring
 from benchbk.data.options import DataOptions
+from benchbk.data.spelling import as_in_training
+from benchbk.digests import text_digest
 from benchbk.engine.calibration import Calibration
 from benchbk.engine.rows import Sample
 from benchbk.engine.stages import Fitted
@@ -32,8 +34,8 @@ TREES = ("sklearn.tree._tree.Tree", "sklearn.ensemble._hist_gradient_boosting.pr
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
     stages: Sequence[Fitted]
-    columns: Mapping[str, Any]
-    """Each feature -> "number" or "category"."""
+    columns: Mapping[str, list[str] | None]
+    """Each feature -> its categories, or None for a number."""
     reading: Mapping[str, Any]
     """What `predict` keeps of how the training data was read: id and period columns, statement items."""
     calibration: Calibration
@@ -48,11 +50,14 @@ class Model:
         """A row for each firm: id (or else the row number), probability of bankruptcy, and flag.
 
         `options` say how to read the file, as in `benchbk.load`. The result's `attrs["notes"]` tell of
-        rows that were no data, and of cells that were no numbers.
+        rows that were no data, cells that were no numbers, and categories that training never saw.
         """
         reading = overridden(DataOptions(), {**self.reading, **{k: v for k, v in options.items() if v}})
-        dataset = load_for_scoring(data, self.columns, reading, transactions=transactions)
-        dataset = replace(dataset, items=reading.items)
+        categories = {name: known for name, known in self.columns.items() if known is not None}
+        kinds = {name: "category" if name in categories else "number" for name in self.columns}
+        dataset = load_for_scoring(data, kinds, reading, transactions=transactions)
+        features, unseen = as_in_training(dataset.features, categories)
+        dataset = replace(dataset, features=features)
         asked = {name for stage in self.stages for name in stage.metadata}
         if "transactions" in asked & set(self.provenance["tables"]) and transactions is None:
             raise InputError(f"{self.provenance['method']} reads transactions; give them with --transactions")
@@ -65,7 +70,7 @@ class Model:
         ids = sample.rows.astype(np.int64) if dataset.ids is None else dataset.ids
         flag = (probability >= self.threshold).astype(np.int64)
         scored = pd.DataFrame({"id": ids, "probability": probability, "flag": flag})
-        scored.attrs["notes"] = [finding.message for finding in dataset.findings]
+        scored.attrs["notes"] = [finding.message for finding in dataset.findings] + unseen
         return scored
 
     def save(self, file: str | Path) -> Path:
@@ -80,6 +85,11 @@ class Model:
         with replacing(Path(file)) as next_path:
             try:
                 skops.io.dump(contents, next_path, compression=8)
+                for name in skops.io.get_untrusted_types(file=next_path):
+                    if "<" in name:
+                        raise ValueError(
+                            f"{name} cannot be imported by name; define it at the top of its file"
+                        )
             except (TypeError, ValueError, NotImplementedError) as error:
                 raise InputError(
                     f"{self.provenance['method']} cannot be saved safely: {one_line(error)}"
@@ -100,12 +110,19 @@ def load_model(file: str | Path, *, trust: Names = (), workspace: str | Path = "
             raise InputError(
                 f"{file} would run code that you have not agreed to trust; if you do, add {flags}"
             )
-        if trust:  # A drop-in's classes can be imported now; none is until the file asks for it.
-            Importer(plugin_files(Path(workspace))[0]).install()
+        sources = plugin_files(Path(workspace))[0] if trust else {}
+        if sources:  # A drop-in's classes can be imported now; none is until the file asks for it.
+            Importer(sources).install()
         contents = skops.io.load(file, trusted=foreign)
         if contents["benchbk_model"] > FORMAT:
             raise InputError(f"{file} has format {contents['benchbk_model']}, from a newer benchbk")
         facts = json.loads(contents["facts"])
+        present = {text_digest(source.content) for source in sources.values()}
+        runs_drop_in = any(name.rpartition(".")[0] in sources for name in foreign)
+        if runs_drop_in and not present.issuperset(facts["provenance"]["drop_ins"]):
+            raise InputError(
+                f"a plugin that {file} runs was edited since; restore it, or fit the model again"
+            )
         facts["calibration"] = Calibration(**facts["calibration"])
         return Model([Fitted(**stage) for stage in contents["stages"]], **facts)
     except InputError:

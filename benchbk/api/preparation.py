@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from benchbk.api.observer import Observer
@@ -18,6 +18,7 @@ from benchbk.engine.store import Placed
 from benchbk.engine.tuning import candidate_count
 from benchbk.errors import InputError, unknown
 from benchbk.protocol import Protocol
+from benchbk.publishing.manifest import Published
 from benchbk.publishing.placement import choose_folder
 from benchbk.registry.catalog import refuse_too_many
 from benchbk.registry.config import Suite
@@ -120,6 +121,10 @@ class Preparation:
         )
         reports = self.workspace.reports
         folder = choose_folder(reports, experiment, self.options.get("replace", False))
+        published = Published.read(reports / folder)
+        if published and published.is_extended_by(experiment) and not self.options.get("replace"):
+            added = {*experiment.added, *published.manifest["added"]} - set(whole_names)
+            experiment = replace(experiment, added=sorted(added))
         records = [pipeline.record(experiment.data.side_digests) for pipeline in pipelines]
         methods = [
             Planned(p.name, record.key, p.recipe) for p, record in zip(pipelines, records, strict=True)

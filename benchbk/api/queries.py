@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from benchbk.api.leaderboards import BoardKeywords, current_members, stored_experiments
+from benchbk.api.observer import Observer
 from benchbk.api.options import given
 from benchbk.api.workspace import Workspace
 from benchbk.engine.experiment import Experiment
@@ -16,6 +17,12 @@ from benchbk.publishing.assembly import assemble
 from benchbk.report.comparison import Comparison
 from benchbk.report.comparison import compare as compare_on_board
 from benchbk.results import Board
+
+FAILURE_COLUMNS = ["leaderboard", "method", "repeat", "fold", "status", "reason", "traceback"]
+
+
+class QueryKeywords(BoardKeywords, total=False):
+    observer: Observer
 
 
 def _board_with(
@@ -32,6 +39,10 @@ def _board_with(
         current, published = current_members(workspace, store, placed)
         if set(wanted) <= set(here := [member.record.name for member in current]):
             board = assemble(placed.experiment, workspace.catalog, store, current, published)
+            if len(chosen) > 1:
+                options.get("observer", Observer()).tell(
+                    f"From {placed.reports}/{placed.folder}; --dataset FOLDER picks another."
+                )
             return placed.experiment, board, wanted
         known += here
     for name in set(wanted) - set(known):
@@ -39,9 +50,9 @@ def _board_with(
     raise InputError(f"{' and '.join(wanted)} were never run on the same folds")
 
 
-def predictions(method: str, **keywords: Unpack[BoardKeywords]) -> pd.DataFrame:
+def predictions(method: str, **keywords: Unpack[QueryKeywords]) -> pd.DataFrame:
     """A method's out-of-fold scores: row, repeat, fold, label, score."""
-    options = given(keywords, BoardKeywords)
+    options = given(keywords, QueryKeywords)
     workspace = Workspace(options)
     with workspace.reading() as store:
         experiment, board, (name,) = _board_with(workspace, store, options, method)
@@ -64,43 +75,36 @@ def predictions(method: str, **keywords: Unpack[BoardKeywords]) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def compare(a: str, b: str, **keywords: Unpack[BoardKeywords]) -> Comparison:
+def compare(a: str, b: str, **keywords: Unpack[QueryKeywords]) -> Comparison:
     """The difference between two methods, its interval and p-value, and how probable each verdict is."""
-    options = given(keywords, BoardKeywords)
+    options = given(keywords, QueryKeywords)
     workspace = Workspace(options)
     with workspace.reading() as store:
         _, board, (first, second) = _board_with(workspace, store, options, a, b)
         return compare_on_board(board, first, second)
 
 
-def failures(method: str | None = None, **keywords: Unpack[BoardKeywords]) -> pd.DataFrame:
+def failures(method: str | None = None, **keywords: Unpack[QueryKeywords]) -> pd.DataFrame:
     """Each stored cell that failed or timed out, with its cause and traceback."""
-    options = given(keywords, BoardKeywords)
+    options = given(keywords, QueryKeywords)
     workspace = Workspace(options)
     name = found.name if method and (found := workspace.catalog.find(method)) else method
-    rows = []
+    rows, known = [], set()
     with workspace.reading() as store:
         for placed in stored_experiments(workspace, store, options):
-            experiment = placed.experiment
             for member in current_members(workspace, store, placed)[0]:
+                known.add(member.record.name)
                 if member.stored_key and name in (None, member.record.name):
-                    rows += [
-                        (
-                            placed.folder,
-                            member.record.name,
-                            fold.repeat,
-                            fold.number,
-                            cell.status,
-                            cell.reason,
-                            cell.traceback,
-                        )
-                        for fold, cell in zip(
-                            experiment.folds,
-                            store.cells(member.stored_key, experiment.fold_keys),
-                            strict=True,
-                        )
-                        if cell and cell.status in ("failed", "timeout")
-                    ]
-    return pd.DataFrame(
-        rows, columns=["leaderboard", "method", "repeat", "fold", "status", "reason", "traceback"]
-    )
+                    failed = _failed(store, member.stored_key, placed.experiment)
+                    rows += [(placed.folder, member.record.name, *row) for row in failed]
+    if name is not None and name not in known:
+        raise unknown("stored method", name, sorted(known))
+    return pd.DataFrame(rows, columns=FAILURE_COLUMNS)
+
+
+def _failed(store: Store, method_key: str, experiment: Experiment) -> list[tuple[Any, ...]]:
+    return [
+        (fold.repeat, fold.number, cell.status, cell.reason, cell.traceback)
+        for fold, cell in zip(experiment.folds, store.cells(method_key, experiment.fold_keys), strict=True)
+        if cell and cell.status in ("failed", "timeout")
+    ]

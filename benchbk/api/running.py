@@ -79,10 +79,11 @@ def run(
                 runner.plan(prepared, store)
                 continue
             store = store or stack.enter_context(workspace.writing())
+            workspace.reports.mkdir(parents=True, exist_ok=True)  # A bad --out fails before any fitting.
+            store.put_experiment(prepared.placed)
             runner.fit(prepared, store)
-            leaderboard = publish(
-                workspace, store, prepared.placed, formats, observer, not options.get("replace")
-            )
+            carry_from = None if options.get("replace") else workspace.reports / prepared.placed.folder
+            leaderboard = publish(workspace, store, prepared.placed, formats, observer, carry_from)
             runner.result.leaderboards[prepared.dataset.name] = leaderboard
     runner.result.problems = [str(problem) for problem in workspace.catalog.problems]
     return runner.result
@@ -111,7 +112,6 @@ class Runner:
 
     def fit(self, prepared: Prepared, store: Store) -> None:
         experiment, plan = prepared.placed.experiment, self.plan(prepared, store)
-        store.put_experiment(prepared.placed)
         store.put_entries(
             experiment.board_key, (Entry(experiment.suite, record) for record in prepared.records)
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from benchbk.api.options import Data, names, overridden
+from benchbk.api.options import Data, Table, names, overridden
 from benchbk.api.workspace import Workspace
 from benchbk.data.dataset import Dataset
 from benchbk.data.load import load
@@ -21,6 +21,8 @@ from benchbk.registry.selection import kept_for_suites
 
 READING_OPTIONS = (*DataOptions.model_fields, "name", "transactions")
 FLAGS = {"categories": "--category", "items": "--item", "transaction_columns": "--transaction-column"}
+CHOOSE_DATA = ("sheet", "target", "positive", "id", "time", "drop", "keep", "categories")
+"""With others of these, the same file is other data, and not an edit of it."""
 API_ONLY = ("credit", "simulated", "block")
 
 
@@ -113,13 +115,20 @@ def _own(workspace: Workspace, data: Data, reading: dict[str, Any]) -> Wanted:
         return Wanted(
             lambda: loaded, digest("object", loaded.name), ["--data", "FILE", "--name", loaded.name]
         )
+    if not isinstance(data, Table):
+        raise InputError(f"data must be a DataFrame, a path or a loaded data set, not {type(data).__name__}")
     options = overridden(DataOptions(), reading).model_dump(exclude_defaults=True)
     if isinstance(data, pd.DataFrame):
         # Two frames without names must not take each other's leaderboard.
         reading = {"name": f"data-{frame_digest(data)[:6]}"} | reading
         source = digest("object", reading["name"])
     else:
-        source = digest("file", workspace.relative(Path(data)), options.get("sheet"))
+        meaning = {
+            key: sorted(value) if isinstance(value, tuple) else value
+            for key, value in options.items()
+            if key in CHOOSE_DATA
+        }
+        source = f"{digest('file', workspace.relative(Path(data)))}:{digest(meaning)}"
     read = partial(load, data, name=reading.get("name"), transactions=reading.get("transactions"), **options)
     files = {"data": data} | {key: reading[key] for key in ("transactions",) if key in reading}
     shown = {key: _shown(workspace, table) for key, table in files.items()} | options

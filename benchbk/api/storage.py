@@ -83,7 +83,9 @@ def merge(file: str | Path, **keywords: Unpack[WorkspaceKeywords]) -> Merged:
     with Store(path, read_only=True) as theirs, workspace.writing() as ours:
         try:
             incoming, local = theirs.experiments(), ours.experiments()
-            boards = [_place(workspace, placed.experiment, local) for placed in incoming]
+            boards: list[Placed] = []
+            for placed in incoming:
+                boards.append(_place(workspace, placed, local, {each.folder for each in boards}))
             # A first pass checks every cell, so that a bad file adds nothing.
             for placed in boards:
                 for entry in theirs.entries(placed.experiment.board_key):
@@ -99,8 +101,9 @@ def merge(file: str | Path, **keywords: Unpack[WorkspaceKeywords]) -> Merged:
     return Merged(cells, sorted({placed.folder for placed in boards}), sorted(different))
 
 
-def _place(workspace: Workspace, theirs: Experiment, local: list[Placed]) -> Placed:
+def _place(workspace: Workspace, incoming: Placed, local: list[Placed], taken: set[str]) -> Placed:
     """Our leaderboard that their results join, or a new one for data that was never run here."""
+    theirs = incoming.experiment
     name = theirs.data.name
     same_suite = [placed for placed in local if placed.experiment.suite == theirs.suite]
     if joined := [placed for placed in same_suite if placed.experiment.board_key == theirs.board_key]:
@@ -111,7 +114,9 @@ def _place(workspace: Workspace, theirs: Experiment, local: list[Placed]) -> Pla
         what = "folds" if any(ours.data.digest == theirs.data.digest for ours in namesakes) else "data"
         raise InputError(f"its {what} for {name} differ from ours; both runs need the same data and protocol")
     # Under a source of its own, it can never pass for an edit of data that is published here.
-    folder = choose_folder(workspace.reports, replace(theirs, source=""))
+    folder = choose_folder(
+        workspace.reports, replace(theirs, source=""), taken=taken, preferred=incoming.folder
+    )
     return Placed(workspace.relative(workspace.reports), folder, theirs)
 
 

@@ -14,6 +14,7 @@ from benchbk.api.preparation import Preparation, Prepared
 from benchbk.api.running import Runner
 from benchbk.api.workspace import Workspace
 from benchbk.data.dataset import Dataset
+from benchbk.digests import text_digest
 from benchbk.engine.calibration import Calibration
 from benchbk.engine.cells import fit_on_all_rows
 from benchbk.engine.stages import Fitted
@@ -39,10 +40,9 @@ def fit(
         raise InputError("name the training data with --data, or one data set with --dataset")
     workspace = Workspace(options)
     runner = Runner(workspace, options, observer)
-    preparation = Preparation(
-        workspace, options | {"methods": method or ()}, observer if method else Observer()
-    )
-    (prepared,) = preparation.for_data(data)
+    # No leaderboard is written, so with a method named it does not matter what reports/ holds.
+    asked = options | {"methods": method or (), "replace": method is not None}
+    (prepared,) = Preparation(workspace, asked, observer if method else Observer()).for_data(data)
     with workspace.writing() as store:
         if method is None:
             best = options | {"methods": _best(workspace, store, prepared)}
@@ -50,35 +50,37 @@ def fit(
         runner.fit(prepared, store)
         labels, scores, are_probabilities = _out_of_fold(store, prepared)
     calibration = Calibration.fit(labels, scores, are_probabilities)
-    threshold = youden_threshold(labels, calibration(scores))
-    dataset, record, experiment = prepared.dataset, prepared.records[0], prepared.placed.experiment
-    provenance = {
-        "method": record.name,
-        "parameters": record.parameters,
-        "libraries": record.libraries,
-        "data": dataset.name,
-        "simulated": dataset.simulated,
-        "data_digest": experiment.data.digest,
-        "rows": experiment.data.rows,
-        "bankrupt": experiment.data.bankrupt,
-        "tables": sorted(dataset.tables),
-        "protocol": experiment.protocol.model_dump(),
-        "out_of_fold_auc": float(auc(labels, scores)),
-    }
+    threshold = float(youden_threshold(labels, calibration(scores)))
+    provenance = _provenance(workspace, prepared) | {"out_of_fold_auc": float(auc(labels, scores))}
+    dataset = prepared.dataset
     columns = {
-        str(name): "category" if isinstance(dtype, pd.CategoricalDtype) else "number"
+        str(name): list(dtype.categories) if isinstance(dtype, pd.CategoricalDtype) else None
         for name, dtype in dataset.features.dtypes.items()
     }
     if table := workspace.catalog.registry.datasets.get(dataset.name):
         options = table.model_dump() | options
-    return Model(
-        _train(runner, prepared),
-        columns,
-        _reading(dataset, options),
-        calibration,
-        float(threshold),
-        provenance,
-    )
+    stages = _train(runner, prepared)
+    return Model(stages, columns, _reading(dataset, options), calibration, threshold, provenance)
+
+
+def _provenance(workspace: Workspace, prepared: Prepared) -> dict[str, Any]:
+    record, experiment = prepared.records[0], prepared.placed.experiment
+    parts = workspace.catalog.method(record.name).parts
+    authored = {each for part in parts if not part.plugin.shipped for each in part.fingerprint.authored}
+    in_workspace = {text_digest(file.content) for file in workspace.catalog.files.values()}
+    return {
+        "method": record.name,
+        "parameters": record.parameters,
+        "libraries": record.libraries,
+        "drop_ins": sorted(authored & in_workspace),
+        "data": experiment.data.name,
+        "simulated": experiment.data.simulated,
+        "data_digest": experiment.data.digest,
+        "rows": experiment.data.rows,
+        "bankrupt": experiment.data.bankrupt,
+        "tables": sorted(prepared.dataset.tables),
+        "protocol": experiment.protocol.model_dump(),
+    }
 
 
 def _best(workspace: Workspace, store: Store, prepared: Prepared) -> str:

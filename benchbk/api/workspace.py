@@ -24,7 +24,9 @@ class Workspace:
         self.private = self.root / ".benchbk"
         self.store_path = self.private / "store.sqlite"
         self.reports = self.root / options.get("out", "reports")
-        self._plugins, self._extra_file = options.get("plugins", ()), extra_file
+        plugins = options.get("plugins", ())
+        self._plugins = plugins if isinstance(plugins, list | tuple) else [plugins]
+        self._extra_file = extra_file
 
     @cached_property
     def catalog(self) -> Catalog:

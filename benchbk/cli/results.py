@@ -31,9 +31,10 @@ def write_csv(frame: "pd.DataFrame", out: str | None) -> None:
 @out_option
 def report(**options: Any) -> None:
     """Rebuild the leaderboards from stored results."""
-    from benchbk.cli.terminal import Terminal
+    from benchbk.cli.terminal import Terminal, exit_with
 
-    benchbk.rebuild(observer=Terminal(), **options)
+    leaderboards = benchbk.rebuild(observer=Terminal(), **options)
+    exit_with(leaderboards[-1].problems if leaderboards else ())
 
 
 @click.command()
@@ -42,7 +43,9 @@ def report(**options: Any) -> None:
 @csv_option
 def predictions(method: str, out: str | None, **options: Any) -> None:
     """Write a method's out-of-fold scores as CSV."""
-    write_csv(benchbk.predictions(method, **options), out)
+    from benchbk.cli.terminal import Aside
+
+    write_csv(benchbk.predictions(method, observer=Aside(), **options), out)
 
 
 @click.command()
@@ -56,9 +59,9 @@ def predictions(method: str, out: str | None, **options: Any) -> None:
 @flag("--papers-test", help="Also give the papers' plain paired t-test, which overstates the evidence.")
 def compare(a: str, b: str, papers_test: bool, **options: Any) -> None:
     """Say whether method A is better than method B."""
-    from benchbk.cli.terminal import say
+    from benchbk.cli.terminal import Aside, say
 
-    say("\n".join(benchbk.compare(a, b, **options).sentences(papers_test)))
+    say("\n".join(benchbk.compare(a, b, observer=Aside(), **options).sentences(papers_test)))
 
 
 @click.command()

@@ -40,19 +40,13 @@ def run(**options: Any) -> None:
     """
     if not any(options[key] for key in ENOUGH_TO_RUN):
         raise benchbk.InputError("say what to run: --all, --suite NAME, or selectors such as --sampler NAME")
-    from benchbk.cli.terminal import Terminal, say
+    from benchbk.cli.terminal import Terminal, exit_with, say
 
     with Terminal() as terminal:
         result = benchbk.run(options.pop("data"), observer=terminal, **options)
     if not options["dry_run"]:
         say(f"Fitted {result.fitted:,} cells, reused {result.reused:,}.")
-    if result.failed:
-        say(
-            f"{result.failed:,} cells failed or timed out; `benchbk failures` shows the tracebacks.", err=True
-        )
-    for problem in result.problems:
-        say(f"Broken: {problem}", err=True)
-    click.get_current_context().exit(0 if result.ok else 1)
+    exit_with(result.problems, result.failed)
 
 
 COMMANDS = [run]

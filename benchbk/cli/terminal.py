@@ -30,6 +30,21 @@ def table(rows: Iterable[Sequence[Any]], headers: Sequence[str]) -> str:
     return str(tabulate(rows, headers, disable_numparse=True))
 
 
+def exit_with(problems: Sequence[str], failed_cells: int = 0) -> None:
+    if failed_cells:
+        say(f"{failed_cells:,} cells failed or timed out; `benchbk failures` shows the tracebacks.", err=True)
+    for problem in problems:
+        say(f"Broken: {problem}", err=True)
+    click.get_current_context().exit(1 if problems or failed_cells else 0)
+
+
+class Aside(Observer):
+    """Keeps remarks out of output that another program reads."""
+
+    def tell(self, text: str) -> None:
+        say(text, err=True)
+
+
 class Terminal(Observer):
     """A progress bar on a terminal, and a line now and then in a log."""
 

@@ -9,6 +9,8 @@ import time
 import traceback
 from typing import IO, Any
 
+import cloudpickle
+
 _supervisor: IO[bytes] | None = None
 _compiling_seconds = 0.0
 
@@ -50,7 +52,7 @@ def excuse_compilation() -> None:
 def _send(kind: str, value: Any) -> None:
     if _supervisor is not None:
         # Pickled twice, so that the supervisor can read past a value that it cannot rebuild.
-        pickle.dump((kind, pickle.dumps(value, pickle.HIGHEST_PROTOCOL)), _supervisor)
+        pickle.dump((kind, cloudpickle.dumps(value)), _supervisor)
         _supervisor.flush()
 
 

@@ -18,7 +18,7 @@ class Encoder(BaseEstimator):
     def fit(self, frame: pd.DataFrame) -> Self:
         self.is_number_ = np.array([pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes], bool)
         self.medians_ = np.array([_median(column) for column in self._numbers(frame).T])
-        names = [str(name) for name in frame.columns]
+        names = self.given_ = [str(name) for name in frame.columns]
         self.columns_ = [name for name, is_number in zip(names, self.is_number_, strict=True) if is_number]
         self.one_hot_ = None
         if not self.is_number_.all():
@@ -30,8 +30,10 @@ class Encoder(BaseEstimator):
         return self
 
     def transform(self, frame: pd.DataFrame) -> NDArray[np.float64]:
-        if frame.shape[1] != len(self.is_number_):
-            raise ValueError(f"gave {len(self.is_number_)} columns in training, and {frame.shape[1]} now")
+        if (names := [str(name) for name in frame.columns]) != self.given_:
+            if sorted(names) != sorted(set(self.given_)):
+                raise ValueError("the columns are not those that it gave for the training rows")
+            frame = frame.set_axis(names, axis=1)[self.given_]
         numbers = np.array(self._numbers(frame), order="C")
         np.copyto(numbers, self.medians_, where=~np.isfinite(numbers))
         if self.one_hot_ is None:

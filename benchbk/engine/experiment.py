@@ -24,7 +24,8 @@ OPTIONAL_ARRAYS = ("periods", "source_rows")
 
 def data_record(dataset: Dataset) -> DataRecord:
     side = {name: frame_digest(table) for name, table in dataset.tables.items()}
-    side["items"] = digest(dict(dataset.items))
+    if dataset.items:
+        side["items"] = digest(dict(dataset.items))
     if dataset.ids is not None:
         side["ids"] = side["statements"] = digest(dataset.ids.tolist())
     return DataRecord(
@@ -50,7 +51,7 @@ class Experiment:
     firms: NDArray[np.int64]
     periods: NDArray[np.int64] | None
     source: str
-    """Digest of where the data came from. It tells an edited file from another of the same name."""
+    """Digest of where the data came from. After a colon, that of the options that chose its columns."""
     arguments: Sequence[str]
     """The command-line words that name the data."""
     suite: str

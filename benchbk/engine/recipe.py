@@ -1,5 +1,6 @@
 """A method as a worker runs it: four stages, each a pickled unfitted object."""
 
+import inspect
 import pickle
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,13 +22,12 @@ class Stage:
 
     def build(self, seed: int) -> Any:
         """A fresh copy with each unset `random_state` filled, or None for a stage that does nothing."""
-        estimator = pickle.loads(self.pickled)
-        unset = {
-            key: seed
-            for key, value in all_parameters(estimator).items()
-            if value is None and key.rpartition("__")[2] == "random_state"
-        }
-        set_parameters(estimator, {**unset, **self.chosen})
+        estimator = with_changes(pickle.loads(self.pickled), self.chosen)
+        if hasattr(estimator, "set_params"):
+            unset = [key for key, value in all_parameters(estimator).items() if value is None]
+            estimator.set_params(**{key: seed for key in unset if key.rpartition("__")[2] == "random_state"})
+        elif getattr(estimator, "random_state", seed) is None:
+            object.__setattr__(estimator, "random_state", seed)  # Frozen dataclasses too.
         return estimator
 
 
@@ -35,16 +35,23 @@ Recipe = tuple[Stage, ...]
 """Extractor, scaler, sampler, classifier."""
 
 
-def all_parameters(estimator: Any) -> dict[str, Any]:
-    """Nested ones too. An object without `get_params` has its attributes as parameters."""
+def all_parameters(estimator: Any, deep: bool = True) -> dict[str, Any]:
+    """Without `get_params`, those arguments of its constructor that an object keeps as attributes."""
     if hasattr(estimator, "get_params"):
-        return dict(estimator.get_params(deep=True))
-    return dict(getattr(estimator, "__dict__", {}))
+        return dict(estimator.get_params(deep=deep))
+    names = [] if estimator is None else inspect.signature(type(estimator)).parameters
+    return {name: getattr(estimator, name) for name in names if hasattr(estimator, name)}
 
 
-def set_parameters(estimator: Any, parameters: Mapping[str, Any]) -> None:
-    if parameters and hasattr(estimator, "set_params"):
+def with_changes(estimator: Any, parameters: Mapping[str, Any]) -> Any:
+    """The estimator with other parameters. The one given may be changed."""
+    if not parameters:
+        return estimator
+    if hasattr(estimator, "set_params"):
         estimator.set_params(**parameters)
-    else:
-        for key, value in parameters.items():
-            setattr(estimator, key, value)
+        return estimator
+    # Its constructor may have used the old values, so setting attributes is not enough.
+    current = all_parameters(estimator)
+    if forgotten := inspect.signature(type(estimator)).parameters.keys() - current.keys():
+        raise ValueError(f"it cannot be rebuilt, as it does not keep {min(forgotten)!r} as an attribute")
+    return type(estimator)(**current | dict(parameters))

@@ -20,7 +20,7 @@ from benchbk.publishing.membership import Member
 from benchbk.registry.catalog import Catalog
 from benchbk.registry.loading import Problem
 from benchbk.registry.selection import suite_only_summary
-from benchbk.results import AXES, Board, Cell, MethodRecord
+from benchbk.results import AXES, LEADING_COLUMNS, TRAILING_COLUMNS, Board, Cell, MethodRecord
 from benchbk.stats.metrics import evaluate
 
 
@@ -32,18 +32,7 @@ def assemble(
     published: Published | None,
 ) -> Board:
     metrics = {name: _guarded(name, metric, catalog) for name, metric in catalog.metrics.items()}
-    columns = [
-        "method",
-        *AXES,
-        "repeat",
-        "fold",
-        "status",
-        *metrics,
-        "healthy",
-        "bankrupt",
-        "seconds",
-        "reason",
-    ]
+    columns = [*LEADING_COLUMNS, *metrics, *TRAILING_COLUMNS]
     rows: list[tuple[Any, ...]] = []
     details, warnings = {}, Counter[str]()
     for member in members:

@@ -22,10 +22,26 @@ from benchbk.results import AXES, Board, MethodRecord
 FORMAT = 1
 MANIFEST = "run.json"
 SCORES = "scores.csv"
+READ_BACK = {
+    "added",
+    "data",
+    "protocol",
+    "folds",
+    "libraries",
+    "parameters",
+    "methods",
+    "details",
+    "index",
+    "formats",
+    "inputs",
+    "files",
+}
 TEXT_COLUMNS = ("method", *AXES, "status", "reason")
 
 
-def describe_board(board: Board, experiment: Experiment, merged: set[str]) -> dict[str, Any]:
+def describe_board(
+    board: Board, experiment: Experiment, merged: set[str], side_digests: Mapping[str, str]
+) -> dict[str, Any]:
     records = board.methods.values()
     library_sets = list(
         {tuple(record.libraries.items()): dict(record.libraries) for record in records}.values()
@@ -35,7 +51,8 @@ def describe_board(board: Board, experiment: Experiment, merged: set[str]) -> di
         "format": FORMAT,
         "command": board.command,
         "suite": board.suite_name,
-        "data": asdict(board.data) | {"source": experiment.source},
+        "added": list(experiment.added) if board.suite_name else [],
+        "data": asdict(board.data) | {"source": experiment.source, "side_digests": side_digests},
         "protocol": board.protocol.model_dump(),
         "folds": {"digest": board.folds_digest, "seeds": seeds},
         "python": ".".join(platform.python_version_tuple()[:2]),
@@ -141,6 +158,8 @@ def _parse(path: Path) -> dict[str, Any]:
     try:
         manifest = dict(json.loads(path.read_bytes()))
         is_newer = manifest["format"] > FORMAT
+        if not (is_newer or manifest.keys() >= READ_BACK):
+            raise KeyError
     except (ValueError, KeyError, TypeError):
         raise InputError(
             f"{path} is damaged or is not benchbk's; restore it, or move its folder away"

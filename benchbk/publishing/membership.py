@@ -1,6 +1,6 @@
 """Which results belong on a leaderboard: the current ones, from the store or from what was published."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from benchbk.engine.experiment import Experiment
@@ -38,11 +38,20 @@ def members(
 ) -> list[Member]:
     """For each name, the best result: a complete one, then one from today's libraries, then a stored one."""
     best: dict[str, Member] = {}
+    side_digests = known_side_digests(experiment, published)
     for candidate in _candidates(experiment, store, published, bool(catalog.problems)):
-        if member := _if_current(candidate, experiment, catalog):
+        if member := _if_current(candidate, experiment, catalog, side_digests):
             best[member.record.name] = max(member, best.get(member.record.name, member), key=_preference)
     order = [*experiment.whole, *experiment.added] if experiment.suite else sorted(best)
     return [best[name] for name in order if name in best]
+
+
+def known_side_digests(experiment: Experiment, published: Published | None) -> dict[str, str]:
+    """A run that is not given the transactions, say, leaves the published ones standing."""
+    earlier = (
+        published.manifest["data"]["side_digests"] if published and published.has_data_of(experiment) else {}
+    )
+    return dict(sorted({**earlier, **experiment.data.side_digests}.items()))
 
 
 def _preference(member: Member) -> tuple[bool, ...]:
@@ -66,11 +75,15 @@ def _candidates(
             yield Member(entry.record, entry.record.key, "", all(present), entry.merged)
 
 
-def _if_current(member: Member, experiment: Experiment, catalog: Catalog) -> Member | None:
+def _if_current(
+    member: Member, experiment: Experiment, catalog: Catalog, side_digests: Mapping[str, str]
+) -> Member | None:
     """None where the method's plugin was edited, removed or excluded since."""
     if (pipeline := catalog.find(member.record.name)) is None:
         return member if member.merged or member.unloaded else None
     now = pipeline.record(experiment.data.side_digests)
+    if now.definition != member.record.definition:
+        now = pipeline.record(side_digests)
     if (pipeline.is_installed and now.definition != member.record.definition) or exclusion(
         catalog, pipeline, experiment.data.name
     ):

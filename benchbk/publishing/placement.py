@@ -1,8 +1,10 @@
 """Which folder under reports/ a leaderboard goes to."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 
+from benchbk.digests import digest
 from benchbk.engine.experiment import Experiment
 from benchbk.errors import InputError
 from benchbk.protocol import Protocol
@@ -18,31 +20,46 @@ def slug(name: str) -> str:
     return f"{safe}-data" if safe.casefold() in USED_BY_INDEX else safe
 
 
-def choose_folder(reports: Path, experiment: Experiment, replace: bool = False) -> str:
-    """The data set's own folder, or one beside it if that holds a leaderboard of another protocol."""
-    name = experiment.data.name
-    base = "/".join(slug(part) for part in (experiment.suite, name) if part)
+def choose_folder(
+    reports: Path,
+    experiment: Experiment,
+    replace: bool = False,
+    taken: Collection[str] = (),
+    preferred: str = "",
+) -> str:
+    """The data set's own folder, or one beside it if that holds another protocol or other columns."""
+    base = "/".join(slug(part) for part in (experiment.suite, experiment.data.name) if part)
     beside = f"{base}-{_label(experiment.protocol)}"
-    for folder in (base, beside, f"{beside}-{experiment.folds_digest[:6]}"):
+    further = [f"{beside}-{digest(each)[:6]}" for each in (experiment.source, experiment.board_key)]
+    candidates = [base, beside, *further]
+    for folder in sorted(candidates, key=lambda folder: folder != preferred):
+        if folder in taken:
+            continue
         published = Published.read(reports / folder)
         if published is None:
             _refuse_strangers(reports / folder)
             return folder
-        if replace:
+        if replace or _accepts(published, experiment):
             return folder
-        if not published.has_data_of(experiment):
-            if published.manifest["data"]["source"] != experiment.source:
-                raise InputError(
-                    f"{reports / folder} holds the leaderboard of other data named {name!r}; "
-                    "give this data another with --name, or use --replace"
-                )
-            if published.has_protocol_of(experiment):
-                return folder  # The same source, edited since.
-        elif published.is_extended_by(experiment):
-            if (published.folder / SCORES).exists() and not published.is_intact(SCORES):
-                raise InputError(f"{published.folder / SCORES} was edited; restore it, or use --replace")
-            return folder
-    raise InputError(f"no free folder for {name!r} under {reports}; use --name or --replace")
+        if folder == base and published.has_protocol_of(experiment):
+            taken = {*taken, beside}  # That name would claim another protocol.
+    raise InputError(f"no free folder for {experiment.data.name!r} under {reports}; use --name or --replace")
+
+
+def _accepts(published: Published, experiment: Experiment) -> bool:
+    if published.has_data_of(experiment):
+        extends = published.is_extended_by(experiment)
+        if extends and (published.folder / SCORES).exists() and not published.is_intact(SCORES):
+            raise InputError(f"{published.folder / SCORES} was edited; restore it, or use --replace")
+        return extends
+    source = published.manifest["data"]["source"]
+    if source.partition(":")[0] != experiment.source.partition(":")[0]:
+        raise InputError(
+            f"{published.folder} holds the leaderboard of other data named {experiment.data.name!r}; "
+            "give this data another with --name, or use --replace"
+        )
+    # The same file, read in the same way, was edited since.
+    return bool(source == experiment.source and published.has_protocol_of(experiment))
 
 
 def _label(protocol: Protocol) -> str:

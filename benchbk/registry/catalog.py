@@ -134,7 +134,7 @@ class Catalog:
         )
 
     def _new_part(self, axis: str, name: str, component: Component, plugin: Plugin) -> Part:
-        return Part(axis, name, component, plugin, self._fingerprinter)
+        return Part(axis, name, component, plugin, self._fingerprinter, name)
 
     def _add_variant(self, axis: str, name: str, variant: Variant) -> None:
         where = f"registry.toml: [{axis}s.{name}]"

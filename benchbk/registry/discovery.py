@@ -10,10 +10,9 @@ from benchbk.digests import text_digest
 from benchbk.engine.child import begin
 from benchbk.engine.worker import Setup, Worker, WorkerLost
 from benchbk.registry.config import packaged
-from benchbk.registry.importer import Importer, SourceFile, snapshot
+from benchbk.registry.importer import SHIPPED, Importer, SourceFile, snapshot
 from benchbk.registry.loading import KINDS, Entry, Loaded, Plugin, Problem, load_plugin
 
-SHIPPED = "benchbk_plugins"
 DROP_INS = "plugins"
 IMPORT_SECONDS = 60.0
 

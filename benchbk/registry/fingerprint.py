@@ -1,20 +1,17 @@
 """What a stage's results depend on: its parameters, its source with all that it imports, and libraries."""
 
 import ast
-import inspect
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from importlib import metadata
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
-import numpy as np
-
 from benchbk.digests import digest, text_digest
+from benchbk.registry.description import Describer
 from benchbk.registry.importer import Importer, SourceFile
 
 # Declarations only: no score depends on them.
@@ -35,6 +32,8 @@ ALWAYS_USED = ("numpy", "pandas", "scipy", "sklearn")
 class Fingerprint:
     definition: str
     """Digest of what the author wrote. Published rows are carried over while this is unchanged."""
+    authored: frozenset[str]
+    """Digests of the plugin's file and its helpers."""
     libraries: Mapping[str, str]
     own_code: frozenset[str]
     """Digests of the benchbk modules that it runs."""
@@ -47,8 +46,9 @@ class Fingerprinter:
         self._imports = cache(self._find_imports)
 
     def of(self, settings: Any, plugin_module: str, package: str = "") -> Fingerprint:
-        modules = {plugin_module, ENGINE, *ALWAYS_USED, *filter(None, [package])}
-        described = describe(settings, modules)
+        describe = Describer()
+        described = describe(settings)
+        modules = {plugin_module, ENGINE, *ALWAYS_USED, *describe.modules, *filter(None, [package])}
         home = plugin_module.partition(".")[0]
         authored, own_code, libraries = set(), set(), dict[str, str]()
         for module in self._reached(modules, home):
@@ -58,7 +58,9 @@ class Fingerprinter:
                 own_code.add(text_digest(file.content))
             elif file.content:
                 authored.add(text_digest(file.content))
-        return Fingerprint(digest(described, sorted(authored)), libraries, frozenset(own_code))
+        return Fingerprint(
+            digest(described, sorted(authored)), frozenset(authored), libraries, frozenset(own_code)
+        )
 
     def _reached(self, modules: Iterable[str], home: str) -> set[str]:
         reached: set[str] = set()
@@ -132,63 +134,3 @@ def library_versions(package: str) -> dict[str, str]:
     """The version of each installed distribution that provides a top-level package."""
     names = _distributions().get(package, [])
     return {name: metadata.version(name) for name in names if name != "benchbk"}
-
-
-def parameters_of(estimator: Any) -> dict[str, Any]:
-    if hasattr(estimator, "get_params"):
-        return dict(estimator.get_params(deep=False))
-    return dict(getattr(estimator, "__dict__", {}))
-
-
-def describe(value: Any, modules: set[str]) -> Any:
-    """A value as JSON that is the same in every process. Adds the modules behind it to `modules`."""
-    again = partial(describe, modules=modules)
-    match value:
-        case None | bool() | int() | str():
-            return value
-        case float():
-            return float(value) if np.isfinite(value) else str(value)
-        case np.generic():
-            return again(value.item())
-        case np.ndarray():
-            return again(value.tolist())
-        case Mapping():
-            return {str(key): again(item) for key, item in value.items()}
-        case list() | tuple():
-            return [again(item) for item in value]
-        case set() | frozenset():
-            return sorted((again(item) for item in value), key=repr)
-        case partial():
-            return again([value.func, value.args, value.keywords])
-    if inspect.isclass(value) or inspect.isroutine(value):
-        return _describe_code(value, modules)
-    if hasattr(value, "get_params"):
-        return {"class": again(type(value)), **again(_changed(value))}
-    if getattr(value, "__dict__", None) is not None and type(value).__module__ not in ("pandas", "builtins"):
-        return {"class": again(type(value)), **again(vars(value))}
-    return {"class": again(type(value)), "state": digest(cloudpickle.dumps(value))}
-
-
-def _describe_code(code: Any, modules: set[str]) -> Any:
-    module, name = code.__module__ or "builtins", code.__qualname__
-    modules.add(module)
-    if module == "__main__":  # A notebook or script has no source to follow, only the objects themselves.
-        return [name, digest(cloudpickle.dumps(code))]
-    captured = [cell.cell_contents for cell in getattr(code, "__closure__", None) or ()]
-    settings = [describe(value, modules) for value in captured if not callable(value)]
-    if "<" in name and hasattr(code, "__code__"):  # Lambdas share a name.
-        settings += [
-            code.__code__.co_firstlineno,
-            digest(code.__code__.co_code, describe(code.__defaults__, modules)),
-        ]
-    return [name, *settings] if settings else name
-
-
-def _changed(estimator: Any) -> dict[str, Any]:
-    """The parameters that differ from the class's defaults, which its library's version covers."""
-    defaults = inspect.signature(type(estimator).__init__).parameters
-    return {
-        key: value
-        for key, value in parameters_of(estimator).items()
-        if key not in defaults or repr(value) != repr(defaults[key].default)
-    }

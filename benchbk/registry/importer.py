@@ -15,6 +15,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+SHIPPED = "benchbk_plugins"
+
 
 @dataclass(frozen=True)
 class SourceFile:
@@ -43,12 +45,14 @@ def snapshot(folder: Path, package: str, only: tuple[str, ...] = ("**/*.py",)) -
 class Importer(MetaPathFinder, Loader):
     def __init__(self, files: Mapping[str, SourceFile]) -> None:
         self.files = dict(files)
-        # A helper also answers to its bare name, as in `import _common`. The shallowest one wins.
-        for name in sorted(files, key=lambda name: name.count(".")):
-            parts = name.split(".")
-            helper = next((depth for depth, part in enumerate(parts) if part.startswith("_")), None)
-            if helper is not None and parts[helper] not in sys.stdlib_module_names:
-                self.files.setdefault(".".join(parts[helper:]), files[name])
+        # A helper also answers to its bare name, as in `import _common`, unless another has that name too.
+        by_bare_name: dict[str, list[SourceFile]] = {}
+        for name, file in files.items():
+            _, underscore, rest = name.partition("._")
+            if underscore and f"_{rest}" not in sys.stdlib_module_names and not name.startswith(SHIPPED):
+                by_bare_name.setdefault(f"_{rest}", []).append(file)
+        self._ambiguous = {name for name, found in by_bare_name.items() if len(found) > 1}
+        self.files |= {name: found[0] for name, found in by_bare_name.items()}
 
     def install(self) -> None:
         """Take the place of any earlier snapshot, and forget the modules that came from it."""
@@ -59,6 +63,8 @@ class Importer(MetaPathFinder, Loader):
         sys.meta_path[:] = [self, *(finder for finder in sys.meta_path if finder not in earlier)]
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if name in self._ambiguous:
+            raise ImportError(f"several helpers are named {name}; write `from .{name} import ...`")
         if (file := self.files.get(name)) is None:
             return None
         spec = ModuleSpec(name, self, origin=file.path, is_package=file.is_package)

@@ -16,9 +16,11 @@ import pluggy
 from sklearn.base import clone
 
 from benchbk import hooks
+from benchbk.engine.recipe import all_parameters
 from benchbk.errors import InputError, one_line, unknown
 from benchbk.hooks import Component, Method, Metric, Source
-from benchbk.results import AXES
+from benchbk.registry.description import Describer
+from benchbk.results import AXES, LEADING_COLUMNS, TRAILING_COLUMNS
 
 KINDS = (*AXES, "method", "dataset", "metric")
 HOOKS = {f"benchbk_{kind}s": kind for kind in KINDS}
@@ -81,7 +83,7 @@ def load_plugin(plugin: Plugin, instance: object = None) -> Loaded:
             with _reported(loaded, plugin, line):
                 for name, value in _returned(function).items():
                     with _reported(loaded, plugin, line, f"{kind} {name!r}: "):
-                        loaded.entries.append(Entry(kind, name, _normalised(kind, value), plugin, line))
+                        loaded.entries.append(Entry(kind, name, _normalised(kind, name, value), plugin, line))
     return loaded
 
 
@@ -142,7 +144,9 @@ def _returned(function: Any) -> dict[str, Any]:
     return returned
 
 
-def _normalised(kind: str, value: Any) -> Any:
+def _normalised(kind: str, name: str, value: Any) -> Any:
+    if kind == "metric" and name in (*LEADING_COLUMNS, *TRAILING_COLUMNS):
+        raise InputError("scores.csv has a column of that name; rename it")
     if kind in AXES:
         return _component(kind, value)
     if kind == "method":
@@ -160,6 +164,8 @@ def _normalised(kind: str, value: Any) -> Any:
 def _component(axis: str, value: Any) -> Component:
     component = value if isinstance(value, Component) else Component(value)
     estimator = component.estimator
+    if isinstance(component.needs, str) or isinstance(component.takes, str):
+        raise InputError('needs and takes are tuples of names, as in needs=("columns",)')
     if unavailable(component) or (estimator is None and axis != "classifier"):
         return component
     if isinstance(estimator, type):
@@ -168,5 +174,7 @@ def _component(axis: str, value: Any) -> Component:
         if not any(hasattr(estimator, method) for method in choices):
             raise InputError(f"has no {' or '.join(choices)} method")
     unfitted = clone(estimator, safe=False)
+    # What cannot be sent to a worker or keyed is this plugin's problem, not the run's.
     cloudpickle.dumps(unfitted)
+    Describer()([unfitted, all_parameters(unfitted, deep=False)])
     return replace(component, estimator=unfitted)

@@ -43,7 +43,7 @@ def as_parameter(value: Any) -> Any:
 def _value(text: str) -> Any:
     try:
         return as_parameter(ast.literal_eval(text))
-    except (ValueError, SyntaxError):
+    except (ValueError, SyntaxError, TypeError):
         return WORDS.get(text.lower(), text)
 
 

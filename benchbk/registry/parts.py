@@ -11,10 +11,11 @@ from sklearn.base import clone
 
 from benchbk.data.dataset import Dataset
 from benchbk.digests import digest
-from benchbk.engine.recipe import Recipe, Stage, all_parameters, set_parameters
+from benchbk.engine.recipe import Recipe, Stage, all_parameters, with_changes
 from benchbk.errors import InputError, one_line, unknown
 from benchbk.hooks import Component
-from benchbk.registry.fingerprint import Fingerprint, Fingerprinter, describe, parameters_of
+from benchbk.registry.description import Describer
+from benchbk.registry.fingerprint import Fingerprint, Fingerprinter
 from benchbk.registry.loading import Plugin, unavailable
 from benchbk.registry.names import as_parameter, with_parameters
 from benchbk.results import MethodRecord
@@ -33,6 +34,8 @@ class Part:
     component: Component
     plugin: Plugin
     fingerprinter: Fingerprinter
+    registered_as: str
+    """Part of the key, so that two components never share results, whatever sets them apart."""
     search: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     in_grid: bool = True
 
@@ -48,7 +51,7 @@ class Part:
         changed = {key: value for key, value in given.items() if not _same(key, value, current[key])}
         name = with_parameters(self.name, changed)
         try:
-            set_parameters(estimator, changed)
+            estimator = with_changes(estimator, changed)
             if hasattr(estimator, "_parameter_constraints"):
                 estimator._validate_params()
         except (ValueError, TypeError) as error:
@@ -76,7 +79,14 @@ class Part:
     @cached_property
     def fingerprint(self) -> Fingerprint:
         component = self.component
-        settings = [self.axis, component.estimator, self.search, self.metadata, component.max_rows]
+        settings = [
+            self.axis,
+            self.registered_as,
+            component.estimator,
+            self.search,
+            self.metadata,
+            component.max_rows,
+        ]
         return self.fingerprinter.of(settings, self.plugin.module, component.package)
 
     @cached_property
@@ -88,7 +98,7 @@ class Part:
     @cached_property
     def parameters(self) -> dict[str, Any]:
         searched = {key: {"search": values} for key, values in self.search.items()}
-        return dict(describe(parameters_of(self.component.estimator) | searched, set()))
+        return dict(Describer()(all_parameters(self.component.estimator, deep=False) | searched))
 
     def refusal(self, dataset: Dataset) -> str:
         """Why it does not apply to this data, or nothing if it does."""

@@ -49,6 +49,11 @@ def test_fit_takes_the_best_and_a_drop_ins_code_needs_trust(folder, command):
     assert "--trust plugins.linear.Linear" in refused.stderr
     trusted = command("predict", "model.skops", "firms.csv", "--trust", "plugins.linear.Linear")
     assert len(trusted.stdout.splitlines()) == 241
+    folder.plugin("linear", "EDITED = True", classifiers='{"linear": Linear()}')
+    assert (
+        "was edited"
+        in command("predict", "model.skops", "firms.csv", "--trust", "plugins.linear.Linear").stderr
+    )
 
 
 def test_a_file_that_names_a_function_is_refused(tmp_path):
@@ -83,3 +88,15 @@ def test_every_shipped_classifier_and_extractor_is_saved_without_needing_trust(t
         for stage in benchbk.load_model(model.save(tmp_path / "model.skops")).stages:
             sample = stage.apply(sample)
         np.testing.assert_array_equal(sample.values, progress.test.values, pipeline.name)
+
+
+def test_categories_are_matched_as_people_spell_them(folder, firms):
+    frame = firms().assign(
+        region=lambda f: np.where(f["a"] > 0, "North", "South"),
+        sector=lambda f: np.where(f["b"] > 0, "01", "10"),
+    )
+    model = benchbk.fit(frame, "raw/none/logistic", **folder.options(categories="sector"))
+    respelt = frame.assign(region=frame["region"].str.upper(), sector=frame["sector"].astype(int))
+    assert model.predict(respelt)["probability"].tolist() == model.predict(frame)["probability"].tolist()
+    (note,) = model.predict(frame.replace({"region": {"South": "West"}})).attrs["notes"]
+    assert "'West'" in note

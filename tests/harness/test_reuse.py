@@ -166,3 +166,24 @@ def test_a_colleagues_results_join_without_their_code(folders, firms, tmp_path):
         other.run(methods="RF", **options)
         with pytest.raises(benchbk.InputError, match=f"its {cause} for firms differ"):
             benchbk.merge(exported, workspace=other.path)
+
+
+def test_other_columns_a_fit_and_absent_transactions_cost_no_rows(folder):
+    frame, transactions = benchbk.simulate(firms=200, bankrupt=30)
+    frame.to_csv(folder.path / "firms.csv", index=False)
+    partner = "largest-partner/none/decision-tree"
+    folder.run(methods=partner, transactions=transactions)
+    assert methods(folder.run(methods="RF")) == {"RF", partner}
+    assert folder.run(methods="AB", drop="sales").leaderboard.folder.name.startswith("firms-3x1-")
+    benchbk.fit(folder.path / "firms.csv", "RF", **folder.options(drop="total_assets"))
+
+    shutil.rmtree(folder.path / ".benchbk")
+    folder.run(methods="AB")
+    (elsewhere,) = benchbk.rebuild(workspace=folder.path, out="site")
+    assert set(elsewhere.scores["method"]) == {"AB", "RF", partner}
+
+
+def test_methods_added_to_a_suite_stay(folder):
+    (folder.path / "registry.toml").write_text('[suites.own]\nmethods = ["RF"]\n')
+    folder.run(suite="own", methods="AB")
+    assert methods(folder.run(suite="own", methods="BG")) == {"RF", "AB", "BG"}
