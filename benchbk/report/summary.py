@@ -108,7 +108,9 @@ def _resampling(measures: Measures, effect: Effect | None) -> list[Text]:
     if effect.better:
         top = effect.better[0]
         lead = f"Resampling helped on average: {len(effect.better)} {of_all} beat no sampling, led by "
-        return [[lead, Name(top), f" ({w.signed(gains[top])} {measures.label}){worse}."]]
+        unsampled = measures.board.methods[measures.ranked[0]].sampler == effect.base
+        winner = ", though the winner uses none" if unsampled else ""
+        return [[lead, Name(top), f" ({w.signed(gains[top])} {measures.label}){worse}{winner}."]]
     if len(effect.worse) == len(gains):
         return [
             "Resampling hurt on average: every sampler compared did significantly worse than no sampling."
