@@ -13,6 +13,7 @@ from benchbk.estimators.oversampling import SMOTEENN
 
 Split = tuple[Array, Array]
 VALIDATION_SHARE = 0.25
+CLEANING_SKIPPED = "skipped the cleaning"
 
 
 class HAOC(TwoClassClassifier):
@@ -86,8 +87,12 @@ class HAOC(TwoClassClassifier):
         rare, common = np.sort(np.bincount(labels))
         fit_rows, held_rows, curve = X[fit], X[held], []
         for ratio in sorted(float(ratio) for ratio in self.ratios if ratio > rare / common):
-            scores = self._train(fit_rows, labels[fit], ratio)[0].decision_function(held_rows)
-            curve.append([ratio, float(roc_auc_score(labels[held], scores))])
+            booster, note = self._train(fit_rows, labels[fit], ratio)
+            # Uncleaned rows validate well, and the refit may then keep only a handful of the minority.
+            if CLEANING_SKIPPED not in note:
+                curve.append(
+                    [ratio, float(roc_auc_score(labels[held], booster.decision_function(held_rows)))]
+                )
         return curve
 
     def _own_splits(self, labels: Array) -> list[Split]:

@@ -112,6 +112,11 @@ def test_haoc_without_a_usable_candidate_is_cboost(firms, ratios, splits):
     assert "CBoost alone" in model.details_["note"]
 
 
+def test_haoc_does_not_validate_a_ratio_at_which_cleaning_erases_the_minority():
+    X, y = np.random.default_rng(0).normal(size=(4000, 3)), (np.arange(4000) < 40).astype(int)
+    assert [ratio for ratio, _ in HAOC(ratios=(0.011, 1.0), random_state=0).fit(X, y).curve_] == [1.0]
+
+
 def test_a_fixed_ratio_skips_the_search(firms):
     model = HAOC(0.3, random_state=0).fit(*firms()[:2])
     assert model.details_["choice"] == {"ratio": 0.3}
