@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from benchbk.errors import InputError
-from benchbk.estimators.base import SHARE, Array, Rules, TwoClassClassifier, minority_label
+from benchbk.estimators.base import SHARE, Array, Rules, TwoClassClassifier, minority_label, two_columns
+from benchbk.estimators.boosting import unsaturated
 from benchbk.estimators.cboost import CBoost
 from benchbk.estimators.oversampling import SMOTEENN
 
@@ -61,6 +62,7 @@ class HAOC(TwoClassClassifier):
         self.curve_ = self._search(rows, labels, splits) if self.ratio is None else []
         self.ratio_ = max(self.curve_, key=lambda point: point[1])[0] if self.curve_ else self.ratio
         self.booster_, note = self._train(rows, labels, self.ratio_)
+        self.offset_ = self._midpoint(rows, labels) if self.curve_ else 0.0
         self.feature_importances_ = self.booster_.feature_importances_
         self.details_ = {"choice": {"ratio": self.ratio_}, "importance": self.feature_importances_.tolist()}
         if self.curve_:
@@ -71,11 +73,15 @@ class HAOC(TwoClassClassifier):
 
     def decision_function(self, X: ArrayLike) -> Array:
         rows = self._rows(X)
-        return self.booster_.decision_function(rows)
+        return self.booster_.decision_function(rows) - self.offset_
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        rows = self._rows(X)
-        return self.booster_.predict_proba(rows)
+        return two_columns(unsaturated(2 * self.decision_function(X)))
+
+    def _midpoint(self, X: Array, labels: Array) -> float:
+        """Each ratio shifts the scores. Centred, one fit's threshold or calibration holds for another."""
+        scores = self.booster_.decision_function(X)
+        return float(scores[labels == 0].mean() + scores[labels == 1].mean()) / 2
 
     def _search(self, X: Array, labels: Array, splits: Sequence[Split] | None) -> list[list[float]]:
         from sklearn.metrics import roc_auc_score

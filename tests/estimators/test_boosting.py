@@ -98,7 +98,10 @@ def test_haoc_validates_on_the_first_split_and_refits_at_the_best(firms):
     best = max(curve, key=lambda point: point[1])[0]
     assert_allclose(model.details_["curve"]["points"], curve)
     assert model.details_["choice"] == {"ratio": best}
-    assert_allclose(model.decision_function(unseen), by_parts(best, slice(None)).decision_function(unseen))
+    expected = by_parts(best, slice(None)).decision_function(unseen)
+    assert_allclose(model.decision_function(unseen), expected - model.offset_)
+    scores = model.decision_function(X)
+    assert scores[y == 1].mean() == pytest.approx(-scores[y == 0].mean())
     assert sum(model.details_["importance"]) == pytest.approx(1)
 
 
