@@ -75,7 +75,7 @@ def publish(
     if published and (dropped := _dropped(published, placed, current)):
         copy = workspace.relative(keep_copy(published, workspace.private / "replaced"))
         observer.tell(
-            f"{len(dropped)} methods' rows are replaced or no longer current; the old scores are in {copy}."
+            f"Rows of {len(dropped)} method(s) are replaced or outdated; the old scores are in {copy}."
         )
     summary = summarize(board)
     merged = {member.record.name for member in current if member.merged}
