@@ -2,6 +2,7 @@
 
 A batch is laid out as a line of rows for each unit, so that every loop runs along the rows, however narrow
 a layer is. Each layer's input ends in a line of ones, which makes the intercepts ordinary weights.
+No kernel here may reorder its arithmetic: fresh and cached code would round apart, which training magnifies.
 """
 
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 
 from benchbk.estimators.base import Array
 from benchbk.estimators.binning import single_precision
-from benchbk.estimators.compiled import inline_kernel, kernel, vector_kernel
+from benchbk.estimators.compiled import inline_kernel, kernel
 from benchbk.estimators.lanes import (
     add_product,
     aligned,
@@ -187,7 +188,7 @@ def _put_four(sums: Any, gradient: Array, first: int, four: Any) -> None:
     gradient[np.uint64(first + four[3])] = summed(sums[3])
 
 
-@vector_kernel
+@kernel
 def _log_loss(logits: Array, labels: Array, errors: Array) -> float:
     """The summed loss, with its gradient in `errors`."""
     loss, product = 0.0, 1.0
@@ -203,7 +204,7 @@ def _log_loss(logits: Array, labels: Array, errors: Array) -> float:
     return loss + np.log(product)
 
 
-@vector_kernel
+@kernel
 def _adam(
     weights: Array,
     gradient: Array,
@@ -214,12 +215,11 @@ def _adam(
     share: Any,
     stride: Any,
 ) -> float:
-    """One step. Gives the sum of the penalised weights' squares before it."""
-    squares = ZERO
+    """One step. Gives the sum of the penalised weights' squares before it, and spends the gradient."""
     for at in range(len(weights)):
         weight = weights[at]
-        squares += penalised[at] * weight * weight
         slope = (gradient[at] + alpha * penalised[at] * weight) * share
+        gradient[at] = penalised[at] * weight * weight
         slope = ZERO if abs(slope) < NEGLIGIBLE else slope
         first = REAL(BETA1) * mean[at] + REAL(1 - BETA1) * slope
         second = REAL(BETA2) * square[at] + REAL(1 - BETA2) * slope * slope
@@ -227,4 +227,7 @@ def _adam(
         mean[at] = ZERO if abs(first) < NEGLIGIBLE else first
         square[at] = max(second, NEGLIGIBLE * NEGLIGIBLE)
         weights[at] = ZERO if abs(weight) < NEGLIGIBLE else weight
-    return squares
+    whole, squares = len(weights) // SHORT * SHORT, spread(ZERO, SHORT)
+    for start in range(0, whole, SHORT):
+        squares = add_product(squares, spread(ONE, SHORT), load(gradient, start, SHORT))
+    return summed(squares) + gradient[whole:].sum()
