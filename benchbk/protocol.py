@@ -22,3 +22,8 @@ class Protocol(Settings):
     """The cost of a missed bankruptcy, in false alarms."""
     rope: float = Field(default=0.01, ge=0)
     """Differences in the metric up to this size count as practically equal."""
+
+    @property
+    def drawn_by(self) -> tuple[str, ...]:
+        """The settings that shape the folds under this kind of validation, besides the seed."""
+        return ("gap",) if self.out_of_time else ("folds", "repeats")

@@ -139,10 +139,9 @@ def _command(experiment: Experiment, records: Mapping[str, MethodRecord]) -> str
     """The command that gives this whole leaderboard, whichever runs built it up."""
     words = ["benchbk", "run", *_selectors(experiment, records), *experiment.arguments]
     protocol, usual = experiment.protocol, Protocol()
-    drawn_by = ["gap"] if protocol.out_of_time else ["folds", "repeats"]
     words += ["--out-of-time"] * protocol.out_of_time
-    for key in (*drawn_by, "seed", "metric", "cost_ratio"):
-        if key in drawn_by or getattr(protocol, key) != getattr(usual, key):
+    for key in (*protocol.drawn_by, "seed", "metric", "cost_ratio"):
+        if key in protocol.drawn_by or getattr(protocol, key) != getattr(usual, key):
             words += [f"--{key.replace('_', '-')}", str(getattr(protocol, key))]
     return shlex.join(words)
 

@@ -123,8 +123,8 @@ class Published:
     def has_protocol_of(self, experiment: Experiment) -> bool:
         """Whether folds are drawn, and costs counted, in the same way."""
         ours, theirs = experiment.protocol.model_dump(), self.manifest["protocol"]
-        drawn_by = ("gap",) if ours["out_of_time"] else ("folds", "repeats")
-        return all(ours[key] == theirs.get(key) for key in ("out_of_time", "seed", "cost_ratio", *drawn_by))
+        keys = ("out_of_time", "seed", "cost_ratio", *experiment.protocol.drawn_by)
+        return all(ours[key] == theirs.get(key) for key in keys)
 
     def has_data_of(self, experiment: Experiment) -> bool:
         return bool(self.manifest["data"]["digest"] == experiment.data.digest)
